@@ -1,0 +1,1 @@
+acrender_library(base PUBLIC Threads::Threads PRIVATE xxhash)

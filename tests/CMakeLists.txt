@@ -1,0 +1,23 @@
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(acrender_test_support STATIC ${support_sources})
+target_link_libraries(acrender_test_support PUBLIC acrender::base)
+target_compile_options(acrender_test_support PUBLIC -O0)
+set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "ACRENDER_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+
+# Makes the Catch2 program NAME_tests from the .cpp files of the current folder.
+# LABELS: `driver` for tests that open a device, `threads` for those that TSan runs.
+function(acrender_tests name)
+    cmake_parse_arguments(ARG "" "" "LINK;LABELS" ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+    add_executable(${name}_tests ${sources})
+    target_link_libraries(${name}_tests PRIVATE ${ARG_LINK} acrender_test_support)
+    add_test(NAME ${name} COMMAND ${name}_tests)
+    set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" TIMEOUT 900)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+    cmake_path(GET suite PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,1 @@
+acrender_tests(base LINK acrender::base LABELS threads)
