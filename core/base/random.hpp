@@ -12,7 +12,9 @@ public:
 
     std::uint64_t next() { return mix(state_ += 0x9e3779b97f4a7c15); }
     // In [0, count).
-    std::uint32_t below(std::uint32_t count) { return static_cast<std::uint32_t>((next() >> 32) * count >> 32); }
+    std::uint32_t below(std::uint32_t count) {
+        return static_cast<std::uint32_t>((next() >> 32) * count >> 32);
+    }
     // In [0, 1).
     float unit() { return static_cast<float>(next() >> 40) * 0x1p-24F; }
     float between(float low, float high) { return low + (high - low) * unit(); }

@@ -20,7 +20,8 @@ TEST_CASE("an unreadable input is bad input and an unwritable output breaks the 
     base::write_file(folder / "file", "");
     CHECK(test::error_of([&] { base::read_file(folder / "none"); }).code() == base::ExitCode::bad_input);
     CHECK(test::error_of([&] { base::read_file(folder.path()); }).code() == base::ExitCode::bad_input);
-    CHECK(test::error_of([&] { base::write_file(folder / "file/x", ""); }).code() == base::ExitCode::run_broke);
+    CHECK(test::error_of([&] { base::write_file(folder / "file/x", ""); }).code() ==
+          base::ExitCode::run_broke);
 }
 
 TEST_CASE("the hash of no bytes is XXH3's published value") {
@@ -29,7 +30,8 @@ TEST_CASE("the hash of no bytes is XXH3's published value") {
 
 TEST_CASE("parallel jobs each run once and the first failure is reported") {
     std::atomic<std::size_t> sum = 0;
-    base::parallel_for(1000, [&](std::size_t i) { sum += i; }, 4);
+    base::parallel_for(
+        1000, [&](std::size_t i) { sum += i; }, 4);
     CHECK(sum == 999 * 1000 / 2);
     const auto job = [](std::size_t i) {
         if (i >= 7) base::fail_input("job {}", i);
