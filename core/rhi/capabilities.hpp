@@ -1,0 +1,63 @@
+// What to ask of a device when opening it, what it is, and what it has counted.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace acrender::rhi {
+
+enum class Sampling : std::uint8_t { portable, native };
+
+struct DeviceOptions {
+    std::string device = {};  // an index, part of a name, or a UUID; empty for the best one
+    Sampling sampling = Sampling::portable;
+    bool validate = false;        // any message from the driver's validation is exit 3
+    bool plain_textures = false;  // use the plain texture tier even where the table is available
+    bool timers = false;          // time passes and scopes on the GPU
+    float mip_bias = 0;           // added to every sampler; plants a fault for self-tests
+};
+
+enum class DeviceKind : std::uint8_t { discrete, integrated, virtual_gpu, cpu, other };
+
+struct Capabilities {
+    std::string backend = {};  // "gl", "vk" or "recording"; for reports, never for renderers
+    std::string device = {};
+    std::string driver = {};
+    std::string api_version = {};
+    std::string uuid = {};  // of the physical device, in hexadecimal; empty if the driver has none
+    DeviceKind kind = DeviceKind::other;
+    bool texture_table = false;
+    std::vector<std::uint32_t> sample_counts = {};
+    std::uint32_t max_texture_size = 0;
+    std::uint32_t max_texture_layers = 0;
+    std::vector<std::string> support_failures = {};  // why the device is below the floor
+};
+
+// Totals since the device was opened, except for the two that say "now".
+struct Counters {
+    std::uint64_t passes = 0;
+    std::uint64_t draw_calls = 0;  // calls to the API
+    std::uint64_t draws = 0;       // with each command of a multi-draw counted
+    std::uint64_t triangles = 0;
+    std::uint64_t barrier_calls = 0;
+    std::uint64_t descriptor_writes = 0;
+    std::uint64_t pipelines_built = 0;
+    std::uint64_t uploaded_bytes = 0;
+    std::uint64_t wait_nanoseconds = 0;  // spent blocked on the GPU
+    std::uint64_t memory_bytes = 0;      // now
+    std::uint64_t live_handles = 0;      // now, with those that wait for retirement
+};
+
+// The GPU time of a frame (depth 0), a pass (1) or a scope (2 and more).
+struct GpuTime {
+    std::uint64_t frame = 0;  // Frame::serial()
+    std::string_view name = {};
+    std::uint32_t depth = 0;
+    double start_ms = 0;  // from the start of the frame
+    double duration_ms = 0;
+};
+
+}  // namespace acrender::rhi
