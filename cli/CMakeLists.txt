@@ -1,0 +1,6 @@
+acrender_library(cli PUBLIC acrender::gates)
+set_source_files_properties(commands.cpp PROPERTIES COMPILE_DEFINITIONS "ACRENDER_VERSION=\"${PROJECT_VERSION}\"")
+
+add_executable(acrender main.cpp)
+target_link_libraries(acrender PRIVATE acrender::cli)
+acrender_link_archives(acrender png16 z zstd xxhash deflate jpeg squish freetype brotlidec brotlicommon)

@@ -1,0 +1,12 @@
+// The acrender program. Each command lives in the file of its name.
+#pragma once
+
+#include "cli/program.hpp"
+
+namespace acrender::cli {
+
+Program make_program();
+
+void add_compare(Program& program);
+
+}  // namespace acrender::cli

@@ -1,0 +1,212 @@
+#include "cli/program.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+namespace acrender::cli {
+
+namespace {
+
+using base::ExitCode;
+using Kind = Argument::Kind;
+
+constexpr const char* exit_codes =
+    "Exit codes: 0 passed, 1 a gate failed, 2 bad usage or input, 3 the run broke, 4 no such backend or "
+    "device.";
+
+std::string help_of(const Argument& argument) {
+    std::string help = argument.help;
+    if (!argument.allowed.empty()) help += base::format(" ({})", CLI::detail::join(argument.allowed, ", "));
+    if (!argument.default_text.empty()) help += base::format(" [default: {}]", argument.default_text);
+    if (!argument.variable.empty()) help += base::format(" [variable: {}]", argument.variable);
+    if (argument.kind == Kind::option && argument.repeats) help += " [repeatable]";
+    if (argument.kind == Kind::option && argument.is_required) help += " [required]";
+    return help;
+}
+
+class HelpFormatter : public CLI::Formatter {
+    std::string make_option_opts(const CLI::Option* option) const override {
+        return option->get_positional() || option->get_type_name().empty() ? ""
+                                                                           : " " + option->get_type_name();
+    }
+};
+
+// CLI11 only splits the line. Values are checked here, so that options and variables are treated alike.
+void declare(CLI::App& parser, const Argument& argument, std::vector<std::string>& values) {
+    CLI::Option* option = nullptr;
+    if (argument.kind == Kind::flag) {
+        option = parser.add_flag(argument.names)->disable_flag_override();
+    } else {
+        option = parser.add_option(argument.names)->type_name(argument.value_name);
+        if (argument.repeats) option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+        if (argument.repeats && argument.kind == Kind::positional)
+            option->expected(1, -1)->allow_extra_args();
+    }
+    option->description(help_of(argument))->required(argument.is_required);
+    option->each([&values](const std::string& value) { values.push_back(value); });
+}
+
+void take(Argument& argument, const std::string& source, const std::string& value) {
+    try {
+        const auto& allowed = argument.allowed;
+        if (!allowed.empty() && std::find(allowed.begin(), allowed.end(), value) == allowed.end()) {
+            base::fail_input("must be one of {}", CLI::detail::join(allowed, ", "));
+        }
+        if (argument.limits) {
+            const auto [low, high] = *argument.limits;
+            const std::optional<double> number = parse_number<double>(value);
+            if (!number || *number < low || *number > high)
+                base::fail_input("must be a number from {} to {}", low, high);
+        }
+        argument.store(value);
+        argument.given = true;
+    } catch (const base::Error& error) {
+        throw base::Error(error.code(), base::format("{} '{}': {}", source, value, error.what()));
+    }
+}
+
+bool answers_to(const Command& command, const std::string& word) {
+    return word == command.name || std::count(command.aliases.begin(), command.aliases.end(), word) > 0;
+}
+
+// Returns false if the user asked for help or the version, which has then been printed.
+bool parse(CLI::App& parser, int argc, const char* const* argv) {
+    parser.formatter(std::make_shared<HelpFormatter>());
+    try {
+        parser.parse(argc, argv);
+        return true;
+    } catch (const CLI::CallForHelp&) {
+        std::fputs(parser.help().c_str(), stdout);
+    } catch (const CLI::CallForVersion& version) {
+        base::print_line(version.what());
+    } catch (const CLI::ParseError& error) {
+        base::fail_input("{}. See `{} --help`.", error.what(), parser.get_name());
+    }
+    return false;
+}
+
+ExitCode run_command(const Program& program, Command& command, int argc, const char* const* argv) {
+    CLI::App parser(command.description, program.name + " " + command.name);
+    parser.footer(base::format("Example:\n  {}\n\n{}", command.example, exit_codes));
+    std::vector<std::vector<std::string>> values(command.arguments.size());
+    for (std::size_t i = 0; i < values.size(); ++i) declare(parser, command.arguments[i], values[i]);
+    if (!parse(parser, argc, argv)) return ExitCode::passed;
+
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        Argument& argument = command.arguments[i];
+        for (const std::string& value : values[i]) take(argument, argument.names, value);
+        const char* inherited = argument.variable.empty() ? nullptr : std::getenv(argument.variable.c_str());
+        if (!argument.given && inherited != nullptr && *inherited != '\0')
+            take(argument, argument.variable, inherited);
+    }
+    return command.action();
+}
+
+// Only the chosen command gets a parser, which keeps the start of the process short.
+ExitCode dispatch(Program& program, int argc, const char* const* argv) {
+    for (Command& command : program.commands) {
+        if (argc > 1 && answers_to(command, argv[1]))
+            return run_command(program, command, argc - 1, argv + 1);
+    }
+    if (argc > 1 && argv[1][0] != '-') {
+        base::fail_input("'{}' is not a command. See `{} --help`.", argv[1], program.name);
+    }
+    CLI::App parser(program.description, program.name);
+    parser.set_version_flag("--version", program.name + " " + program.version);
+    parser.footer(base::format("`{} COMMAND --help` describes a command.\n{}", program.name, exit_codes));
+    for (const Command& command : program.commands) {
+        parser.add_subcommand(command.name, command.description)->group("Commands");
+    }
+    if (!parse(parser, argc, argv)) return ExitCode::passed;
+    base::fail_input("name a command.\n\n{}", parser.help());
+}
+
+int report(ExitCode code, std::string_view message) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "acrender: %s\n", base::without_controls(message).c_str());
+    return static_cast<int>(code);
+}
+
+}  // namespace
+
+Argument& Argument::required() {
+    is_required = true;
+    return *this;
+}
+
+Argument& Argument::optional() {
+    is_required = false;
+    return *this;
+}
+
+Argument& Argument::repeatable() {
+    repeats = true;
+    return *this;
+}
+
+Argument& Argument::env(std::string name) {
+    variable = std::move(name);
+    return *this;
+}
+
+Argument& Argument::choices(std::vector<std::string> values) {
+    allowed = std::move(values);
+    return *this;
+}
+
+Argument& Argument::range(double low, double high) {
+    limits = {low, high};
+    return *this;
+}
+
+Argument& Argument::shows_default(std::string text) {
+    default_text = std::move(text);
+    return *this;
+}
+
+Argument& Command::flag(const std::string& names, bool& target, const std::string& help) {
+    Argument& argument = option(
+        names, "", [&target](const std::string& text) { target = text != "0"; }, help);
+    argument.kind = Kind::flag;
+    return argument;
+}
+
+Program::Program(std::string program_name, std::string program_version, std::string program_description)
+    : name(std::move(program_name)),
+      version(std::move(program_version)),
+      description(std::move(program_description)) {}
+
+Command& Program::command(std::string command_name, std::string command_description, std::string example) {
+    Command& added = commands.emplace_back();
+    added.name = std::move(command_name);
+    added.description = std::move(command_description);
+    added.example = std::move(example);
+    return added;
+}
+
+int Program::run(int argc, const char* const* argv) {
+    // A closed pipe or a file-size limit becomes a failed write, so temporary files are still removed.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    try {
+        const ExitCode code = dispatch(*this, argc, argv);
+        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+            base::fail_run("standard output cannot be written: {}.", std::strerror(errno));
+        }
+        return static_cast<int>(code);
+    } catch (const base::Error& error) {
+        return report(error.code(), error.what());
+    } catch (const std::bad_alloc&) {
+        return report(ExitCode::run_broke, "out of memory.");
+    } catch (const std::exception& error) {
+        return report(ExitCode::run_broke, error.what());
+    }
+}
+
+}  // namespace acrender::cli

@@ -1,0 +1,1 @@
+acrender_library(gates FOLDERS compare PUBLIC acrender::image)
