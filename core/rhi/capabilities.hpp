@@ -14,10 +14,11 @@ enum class Sampling : std::uint8_t { portable, native };
 struct DeviceOptions {
     std::string device = {};  // an index, part of a name, or a UUID; empty for the best one
     Sampling sampling = Sampling::portable;
-    bool validate = false;        // any message from the driver's validation is exit 3
-    bool plain_textures = false;  // use the plain texture tier even where the table is available
-    bool timers = false;          // time passes and scopes on the GPU
-    float mip_bias = 0;           // added to every sampler; plants a fault for self-tests
+    bool validate = false;         // any message from the driver's validation is exit 3
+    bool plain_textures = false;   // use the plain texture tier even where the table is available
+    bool timers = false;           // time passes and scopes on the GPU
+    float mip_bias = 0;            // added to every sampler; plants a fault for self-tests
+    double timeout_seconds = 120;  // the longest wait for the GPU; a longer one is exit 3
 };
 
 enum class DeviceKind : std::uint8_t { discrete, integrated, virtual_gpu, cpu, other };
@@ -29,6 +30,7 @@ struct Capabilities {
     std::string api_version = {};
     std::string uuid = {};  // of the physical device, in hexadecimal; empty if the driver has none
     DeviceKind kind = DeviceKind::other;
+    std::uint64_t memory_bytes = 0;  // the largest device-local heap; 0 if the driver does not say
     bool texture_table = false;
     std::vector<std::uint32_t> sample_counts = {};
     std::uint32_t max_texture_size = 0;

@@ -1,0 +1,1 @@
+acrender_library(rhi PUBLIC acrender::base)
