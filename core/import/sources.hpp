@@ -1,0 +1,33 @@
+// Reads the files that a scene or a model names, and no others: a source may come from a pull request.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/base/files.hpp"
+
+namespace acrender::importer {
+
+struct ImportOptions {
+    std::vector<base::Path> allowed_dirs = {};  // further folders that may be read: --allow-dir
+};
+
+// The files within reach of one source: those under its folder, under the working directory and under
+// the allowed folders, with symbolic links resolved. Any thread may use it.
+class Sources {
+public:
+    // `source` is the file that the user named.
+    explicit Sources(const base::Path& source, const ImportOptions& options = {});
+
+    // Where `reference`, written in the file `referrer`, points. A file that is missing or out of reach
+    // is exit 2.
+    base::Path resolve(const base::Path& referrer, const base::Path& reference) const;
+
+private:
+    std::vector<base::Path> roots_;
+};
+
+// The contents of a file that the user named or that resolve() gave. A Git LFS pointer is exit 2.
+base::Bytes read_source(const base::Path& path);
+
+}  // namespace acrender::importer

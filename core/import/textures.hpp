@@ -1,0 +1,29 @@
+// Turns image files and raw pixels into scene textures. Failures are exit 2, under `name`.
+#pragma once
+
+#include <string_view>
+
+#include "core/image/image.hpp"
+#include "core/scene/assets.hpp"
+
+namespace acrender::importer {
+
+inline constexpr std::uint32_t max_texture_side = 16384;
+
+struct TextureOptions {
+    bool srgb = true;  // false for masks and other data, whose four channels are filtered independently
+    bool mips = true;
+    // A BC format compresses the texture. A DDS file keeps its own format, whatever this says.
+    scene::TextureFormat format = scene::TextureFormat::rgba8;
+    // False where alpha is never read, so that the colour of clear texels counts in the smaller levels.
+    bool weigh_by_alpha = true;
+};
+
+// The texture is called `name` and has the default sampler, for the caller to change.
+scene::Texture make_texture(image::ImageView pixels, std::string_view name,
+                            const TextureOptions& options = {});
+
+// PNG, JPEG or DDS, told apart by content.
+scene::Texture decode_texture(base::ByteView file, std::string_view name, const TextureOptions& options = {});
+
+}  // namespace acrender::importer
