@@ -1,0 +1,1 @@
+acrender_library(import PUBLIC acrender::scene acrender::image PRIVATE tinygltf freetype)

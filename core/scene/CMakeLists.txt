@@ -1,0 +1,1 @@
+acrender_library(scene PUBLIC acrender::base PRIVATE zstd)
