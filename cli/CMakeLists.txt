@@ -3,4 +3,4 @@ set_source_files_properties(commands.cpp PROPERTIES COMPILE_DEFINITIONS "ACRENDE
 
 add_executable(acrender main.cpp)
 target_link_libraries(acrender PRIVATE acrender::cli)
-acrender_link_archives(acrender png16 z zstd xxhash deflate jpeg squish freetype brotlidec brotlicommon)
+acrender_link_archives(acrender png16 z zstd xxhash deflate jpeg freetype brotlidec brotlicommon)

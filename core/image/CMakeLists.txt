@@ -1,1 +1,1 @@
-acrender_library(image PUBLIC acrender::base PRIVATE png16 z deflate jpeg squish)
+acrender_library(image PUBLIC acrender::base PRIVATE png16 z deflate jpeg)

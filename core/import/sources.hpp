@@ -30,4 +30,7 @@ private:
 // The contents of a file that the user named or that resolve() gave. A Git LFS pointer is exit 2.
 base::Bytes read_source(const base::Path& path);
 
+// The same check, for a file that is mapped instead.
+void refuse_lfs_pointer(base::ByteView contents, const base::Path& path);
+
 }  // namespace acrender::importer

@@ -9,6 +9,7 @@
 namespace acrender::importer {
 
 inline constexpr std::uint32_t max_texture_side = 16384;
+inline constexpr std::uint64_t max_texture_pixels = 8192 * 8192;
 
 struct TextureOptions {
     bool srgb = true;  // false for masks and other data, whose four channels are filtered independently
@@ -25,5 +26,8 @@ scene::Texture make_texture(image::ImageView pixels, std::string_view name,
 
 // PNG, JPEG or DDS, told apart by content.
 scene::Texture decode_texture(base::ByteView file, std::string_view name, const TextureOptions& options = {});
+
+// How many pixels decode_texture() would make for the largest level, from the header alone.
+std::uint64_t count_pixels(base::ByteView file, std::string_view name);
 
 }  // namespace acrender::importer
