@@ -1,0 +1,159 @@
+#include "core/import/gltf_materials.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/common.hpp>
+
+#include "core/base/error.hpp"
+#include "core/import/textures.hpp"
+
+namespace acrender::importer::gltf {
+namespace {
+
+using scene::Filter;
+using scene::MipFilter;
+using scene::Wrap;
+
+constexpr std::uint64_t max_model_pixels = std::uint64_t{1} << 30;
+
+// The position of a GL constant among `codes`. The first is the default.
+std::size_t constant_of(const JsonCursor& object, std::string_view key,
+                        std::initializer_list<std::size_t> codes) {
+    const auto* found = std::find(codes.begin(), codes.end(), size_of(object, key, *codes.begin()));
+    if (found == codes.end()) object.at(key).expected("one of the constants that glTF lists for it");
+    return found - codes.begin();
+}
+
+// The constants are listed in the order of the scene's enumerations.
+void read_sampler(const JsonCursor& sampler, scene::Texture& texture) {
+    texture.magnify = static_cast<Filter>(constant_of(sampler, "magFilter", {9729, 9728}));
+    const std::size_t minify = constant_of(sampler, "minFilter", {9987, 9986, 9985, 9984, 9729, 9728});
+    texture.minify = static_cast<Filter>(minify % 2);
+    texture.mip = static_cast<MipFilter>(minify / 2);
+    texture.wrap_u = static_cast<Wrap>(constant_of(sampler, "wrapS", {10497, 33071, 33648}));
+    texture.wrap_v = static_cast<Wrap>(constant_of(sampler, "wrapT", {10497, 33071, 33648}));
+}
+
+UvSource uv_source(const JsonCursor& info) {
+    UvSource source = {.set = size_of(info, "texCoord")};
+    if (const auto transform = extension(info, "KHR_texture_transform")) {
+        const glm::dvec2 offset = numbers_of(*transform, "offset", 2, glm::dvec4(0));
+        const glm::dvec2 scale = numbers_of(*transform, "scale", 2, glm::dvec4(1));
+        const double angle = number_of(*transform, "rotation", 0);
+        source.set = size_of(*transform, "texCoord", source.set);
+        // Counter-clockwise, with v pointing down.
+        source.transform = glm::dmat3x2(glm::dvec2(std::cos(angle), -std::sin(angle)) * scale.x,
+                                        glm::dvec2(std::sin(angle), std::cos(angle)) * scale.y, offset);
+    }
+    return source;
+}
+
+// Exporters' rounding takes factors a little outside 0 to 1.
+glm::vec4 factor_of(const JsonCursor& object, std::string_view key, int count, double fallback) {
+    return glm::clamp(numbers_of(object, key, count, glm::dvec4(fallback)), 0.0, 1.0);
+}
+
+}  // namespace
+
+const Surface& Materials::surface(const JsonCursor& reference) {
+    const List& materials = document_.list("materials");
+    const std::uint32_t index = materials.index(reference);
+    if (!surfaces_.contains(index)) surfaces_[index] = convert(materials[index], index);
+    return surfaces_[index];
+}
+
+Surface Materials::convert(const JsonCursor& object, std::uint32_t index) {
+    scene::Material material = {
+        .name = name_of(object, base::format("material {}", index)),
+        .alpha_cutoff = static_cast<float>(number_of(object, "alphaCutoff", 0.5, 0)),
+        .double_sided = flag_of(object, "doubleSided"),
+        .unlit = extension(object, "KHR_materials_unlit").has_value(),
+    };
+    if (const auto mode = object.find("alphaMode")) {
+        material.alpha_mode = static_cast<scene::AlphaMode>(mode->choice({"OPAQUE", "MASK", "BLEND"}));
+    }
+    Surface surface = {.material = {static_cast<std::uint32_t>(scene_.materials.size())}};
+    const auto base = object.find("pbrMetallicRoughness");
+    if (base) material.color = factor_of(*base, "baseColorFactor", 4, 1);
+    if (const auto info = base ? base->find("baseColorTexture") : std::nullopt) {
+        material.texture = texture(*info, material.alpha_mode != scene::AlphaMode::opaque);
+        if (material.texture) surface.uv = uv_source(*info);
+    }
+    if (!material.unlit) {
+        material.emissive = factor_of(object, "emissiveFactor", 3, 0);
+        if (const auto strength = extension(object, "KHR_materials_emissive_strength")) {
+            material.emissive *= static_cast<float>(number_of(*strength, "emissiveStrength", 1, 0));
+        }
+        const auto info = object.find("emissiveTexture");
+        if (info && material.emissive != scene::Rgb(0)) material.emissive_texture = texture(*info, false);
+        if (info && material.emissive_texture) surface.emissive_uv = uv_source(*info);
+        if (object.find("normalTexture")) document_.leave_out("normal maps");
+        if (object.find("occlusionTexture")) document_.leave_out("occlusion maps");
+        if (base && base->find("metallicRoughnessTexture")) document_.leave_out("metallic-roughness maps");
+    }
+    scene_.materials.push_back(std::move(material));
+    return surface;
+}
+
+scene::Ref<scene::Texture> Materials::texture(const JsonCursor& info, bool uses_alpha) {
+    const JsonCursor& object = document_.list("textures").at(info.at("index"));
+    const auto reference = object.find("source");
+    if (!reference) {
+        document_.leave_out("textures without an image");
+        return {};
+    }
+    const List& sources = document_.list("images");
+    const std::uint32_t source = sources.index(*reference);
+    scene::Texture texture;
+    if (const auto sampler = object.find("sampler"))
+        read_sampler(document_.list("samplers").at(*sampler), texture);
+
+    Image& shown = image(source, uses_alpha);
+    for (const std::uint32_t existing : shown.textures) {
+        if (samples_alike(scene_.textures[existing], texture)) return {existing};
+    }
+    const bool embedded = shown.file.label.starts_with(document_.path().native() + ": ");
+    texture.name = name_of(sources[source], embedded ? base::format("image {}", source)
+                                                     : base::Path(shown.file.label).filename().native());
+    shown.textures.push_back(scene_.textures.size());
+    scene_.textures.push_back(std::move(texture));
+    return {shown.textures.back()};
+}
+
+// The smaller levels depend on whether alpha counts, so an image that is used both ways is stored twice.
+Materials::Image& Materials::image(std::uint32_t source, bool uses_alpha) {
+    const auto entry = image_positions_.try_emplace({source, uses_alpha}, images_.size());
+    if (entry.second) {
+        const Image& added = images_.emplace_back(Image{document_.image(source), uses_alpha});
+        pixels_ += count_pixels(added.file.bytes, added.file.label);
+        if (pixels_ > max_model_pixels) {
+            base::fail_input("{}: its images have more than {} pixels together. Make them smaller.",
+                             document_.path(), max_model_pixels);
+        }
+    }
+    return images_[entry.first->second];
+}
+
+void Materials::decode_image(std::size_t index) {
+    const Image& source = images_[index];
+    const bool mips = std::any_of(source.textures.begin(), source.textures.end(), [&](std::uint32_t user) {
+        return scene_.textures[user].mip != MipFilter::none;
+    });
+    const scene::Texture decoded = decode_texture(source.file.bytes, source.file.label,
+                                                  {.mips = mips, .weigh_by_alpha = source.uses_alpha});
+    for (const std::uint32_t user : source.textures) {
+        scene::Texture& texture = scene_.textures[user];
+        texture.format = decoded.format;
+        texture.width = decoded.width;
+        texture.height = decoded.height;
+        texture.levels = decoded.levels;
+        texture.texels = decoded.texels;
+    }
+}
+
+bool samples_alike(const scene::Texture& a, const scene::Texture& b) {
+    return a.srgb == b.srgb && a.magnify == b.magnify && a.minify == b.minify && a.mip == b.mip &&
+           a.wrap_u == b.wrap_u && a.wrap_v == b.wrap_v;
+}
+
+}  // namespace acrender::importer::gltf

@@ -1,0 +1,168 @@
+#include "core/import/gltf_models.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/parallel.hpp"
+#include "core/import/gltf_primitives.hpp"
+
+namespace acrender::importer::gltf {
+namespace {
+
+// A running total with a limit.
+struct Budget {
+    std::string_view unit = {};
+    std::uint64_t limit = 0;
+    std::uint64_t spent = 0;
+
+    void spend(std::uint64_t amount, const JsonCursor& cause) {
+        spent += amount;
+        if (spent > limit) cause.fail(base::format("takes the file past {} {}. Split it.", limit, unit));
+    }
+};
+
+// First plans all the work from the JSON, then decodes images and builds meshes side by side.
+class ModelReader {
+public:
+    ModelReader(Document& document, const Nodes& nodes, scene::Scene& target)
+        : document_(document),
+          nodes_(nodes),
+          scene_(target),
+          accessors_(document),
+          materials_(document, target) {}
+
+    std::vector<scene::Instance> read() {
+        for (const std::uint32_t node : nodes_.shown) plan_node(node);
+        build();
+        std::erase_if(instances_, [&](const scene::Instance& each) { return parts_of(each) == 0; });
+        if (instances_.empty()) {
+            base::fail_input("{}: its scene has nothing to draw. Export it with a mesh.", document_.path());
+        }
+        for (const scene::Instance& instance : instances_) draws_.spend(parts_of(instance), document_.root());
+        return std::move(instances_);
+    }
+
+private:
+    struct Job {
+        Primitive primitive;
+        std::uint32_t model = 0;
+        scene::Ref<scene::Material> material = {};
+        std::vector<scene::Mesh> meshes = {};
+    };
+
+    std::size_t parts_of(const scene::Instance& instance) const {
+        return scene_.models[instance.model.index].parts.size();
+    }
+
+    void plan_node(std::uint32_t index) {
+        const JsonCursor& node = document_.list("nodes")[index];
+        const auto mesh = node.find("mesh");
+        if (!mesh) return;
+        const scene::Ref<scene::Model> model = model_of(node, document_.list("meshes").index(*mesh));
+        // Joints alone place a skinned mesh.
+        const glm::dmat4 to_world = is_skinned_[model.index] ? glm::dmat4(1) : nodes_.to_world[index];
+        const std::string name = name_of(node, "");
+        const auto placements = placements_of(node, to_world, accessors_, max_instances - instances_.size());
+        for (std::size_t i = 0; i < placements.size(); ++i) {
+            const bool numbered = placements.size() > 1 && !name.empty();
+            instances_.push_back({.name = numbered ? base::format("{} {}", name, i + 1) : name,
+                                  .model = model,
+                                  .transform = placements[i]});
+        }
+    }
+
+    static std::vector<float> weights_of(const JsonCursor& object) {
+        std::vector<float> weights;
+        for (const JsonCursor& weight : items_of(object, "weights")) {
+            weights.push_back(static_cast<float>(weight.number(-largest_number, largest_number)));
+        }
+        return weights;
+    }
+
+    // Nodes share a model when they show one mesh in one pose.
+    scene::Ref<scene::Model> model_of(const JsonCursor& node, std::uint32_t mesh_index) {
+        const auto skin = node.find("skin");
+        Pose pose = {.weights = weights_of(node)};
+        if (skin) pose.joints = joints_of(*skin);
+        const auto model = static_cast<std::uint32_t>(scene_.models.size());
+        const auto entry = models_.try_emplace({mesh_index, pose.joints.data(), pose.weights}, model);
+        if (!entry.second) return {entry.first->second};
+
+        const JsonCursor& mesh = document_.list("meshes")[mesh_index];
+        values_.spend(mesh.value_count(), node);
+        if (pose.weights.empty()) pose.weights = weights_of(mesh);
+        scene_.models.push_back({.name = name_of(mesh, base::format("mesh {}", mesh_index))});
+        is_skinned_.push_back(false);
+        for (const JsonCursor& primitive : mesh.at("primitives").items()) {
+            if (skin && primitive.at("attributes").find("JOINTS_0")) is_skinned_.back() = true;
+            plan_primitive(primitive, pose, model);
+        }
+        return {model};
+    }
+
+    void plan_primitive(const JsonCursor& object, const Pose& pose, std::uint32_t model) {
+        if (!object.at("attributes").find("POSITION"))
+            return document_.leave_out("primitives without positions");
+        const auto material = object.find("material");
+        const Surface surface = material ? materials_.surface(*material) : Surface();
+        jobs_.push_back({Primitive(document_, accessors_, object, surface, pose), model, surface.material});
+        primitives_.spend(1, object);
+        vertices_.spend(jobs_.back().primitive.vertex_cost(), object);
+        indices_.spend(jobs_.back().primitive.index_cost(), object);
+    }
+
+    std::span<const glm::mat4> joints_of(const JsonCursor& reference) {
+        const List& skins = document_.list("skins");
+        std::vector<glm::mat4>& matrices = skins_[skins.index(reference)];
+        if (!matrices.empty()) return matrices;
+        const std::vector<JsonCursor> joints = skins.at(reference).at("joints").items(1, 65536);
+        const auto binding = skins.at(reference).find("inverseBindMatrices");
+        const Accessor* inverses = binding ? &accessors_.at(*binding, 16, 16) : nullptr;
+        if (binding && inverses->count() < joints.size()) binding->expected("a matrix for each joint");
+        for (std::size_t i = 0; i < joints.size(); ++i) {
+            const glm::dmat4& to_world = nodes_.to_world[document_.list("nodes").index(joints[i])];
+            matrices.emplace_back(binding ? to_world * glm::dmat4(inverses->matrix(i)) : to_world);
+        }
+        return matrices;
+    }
+
+    void build() {
+        const std::size_t images = materials_.image_count();
+        base::parallel_for(images + jobs_.size(), [&](std::size_t index) {
+            if (index < images) return materials_.decode_image(index);
+            Job& job = jobs_[index - images];
+            job.meshes = job.primitive.build(scene_.models[job.model].name);
+        });
+        for (Job& job : jobs_) {
+            for (scene::Mesh& mesh : job.meshes) {
+                scene_.models[job.model].parts.push_back(
+                    {.mesh = {static_cast<std::uint32_t>(scene_.meshes.size())}, .material = job.material});
+                scene_.meshes.push_back(std::move(mesh));
+            }
+        }
+    }
+
+    Document& document_;
+    const Nodes& nodes_;
+    scene::Scene& scene_;
+    Accessors accessors_;
+    Materials materials_;
+    std::map<std::uint32_t, std::vector<glm::mat4>> skins_;
+    std::map<std::tuple<std::uint32_t, const glm::mat4*, std::vector<float>>, std::uint32_t> models_;
+    std::vector<bool> is_skinned_;  // by model
+    std::vector<Job> jobs_;
+    std::vector<scene::Instance> instances_;
+    Budget values_ = {"JSON values in posed copies of meshes", 4 * max_json_values};
+    Budget primitives_ = {"primitives", 500'000};
+    Budget vertices_ = {"vertices", 50'000'000};
+    Budget indices_ = {"indices", 200'000'000};
+    Budget draws_ = {"draws", 4'000'000};
+};
+
+}  // namespace
+
+std::vector<scene::Instance> read_models(Document& document, const Nodes& nodes, scene::Scene& target) {
+    return ModelReader(document, nodes, target).read();
+}
+
+}  // namespace acrender::importer::gltf
