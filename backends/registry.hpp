@@ -3,6 +3,8 @@
 
 #include <array>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +21,9 @@ std::string_view canonical_name(std::string_view backend);
 // Fits rhi::DeviceFactory. A missing driver, a missing device or one below the floor is exit 4, and so
 // is a backend that ACRENDER_FORCE_UNSUPPORTED names.
 std::unique_ptr<rhi::Device> open_device(std::string_view backend, const rhi::DeviceOptions& options);
+
+// Why the backend's latest open_device() was exit 4, if it was.
+std::optional<std::string> last_refusal(std::string_view backend);
 
 // In the order of DeviceOptions::device's indices, with those below the floor. A missing driver is exit 4.
 std::vector<rhi::Capabilities> list_devices(std::string_view backend);

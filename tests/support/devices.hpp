@@ -36,9 +36,15 @@ inline std::unique_ptr<rhi::Device> open_driver(const Driver& driver, rhi::Devic
 }
 
 // GL, Vulkan's plain tier and, where the device has it, Vulkan's texture table.
+// ACRENDER_TEST_BACKEND=gl or vk leaves out the other backend.
 inline const std::vector<Driver>& drivers() {
     static const std::vector<Driver> all = [] {
-        std::vector<Driver> found = {{"gl", "gl"}, {"vk plain", "vk", true}};
+        const char* only = std::getenv("ACRENDER_TEST_BACKEND");
+        const std::string_view chosen = only == nullptr ? "" : backends::canonical_name(only);
+        std::vector<Driver> found;
+        if (chosen != "vk") found.push_back({"gl", "gl"});
+        if (chosen == "gl") return found;
+        found.push_back({"vk plain", "vk", true});
         if (backends::open_device("vk", {})->capabilities().texture_table)
             found.push_back({"vk table", "vk"});
         return found;

@@ -1,0 +1,395 @@
+// Frames, passes and draws on GL.
+#include <cstring>
+#include <utility>
+
+#include "backends/gl/context.hpp"
+#include "backends/gl/gl.hpp"
+#include "backends/gl/program.hpp"
+#include "backends/gl/resources.hpp"
+#include "backends/gl/state.hpp"
+#include "core/base/error.hpp"
+#include "core/rhi/formats.hpp"
+#include "core/rhi/selection.hpp"
+
+namespace acrender::backends::gl {
+
+namespace {
+
+constexpr std::uint64_t push_block_size = 64 << 10;
+
+struct Pipeline {
+    rhi::PipelineDescription description = {};
+    GLuint program = 0;  // shared by the pipelines of the same shaders and features
+};
+
+// What one frame in flight owns.
+struct FrameSlot {
+    GLsync fence = nullptr;
+    std::vector<Buffer> push_blocks = {};
+    std::vector<GLuint> timestamps = {};
+};
+
+const void* as_pointer(std::uint64_t offset) { return reinterpret_cast<const void*>(offset); }
+
+// Closing the context frees every GL object, so there is no destructor.
+class Backend final : public rhi::Backend {
+public:
+    Backend(std::unique_ptr<Context> current, const rhi::DeviceOptions& options)
+        : context_(std::move(current)),
+          timeout_seconds_(options.timeout_seconds),
+          mip_bias_(options.mip_bias),
+          labels_(options.validate) {
+        capabilities = context_->capabilities();
+        const std::uint32_t alignment = integer(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT);
+        push_stride_ = (sizeof(rhi::PushConstants) + alignment - 1) / alignment * alignment;
+    }
+
+    std::uint8_t* create_buffer(rhi::BufferHandle handle, const rhi::BufferDescription& description,
+                                rhi::Memory memory) override {
+        context_->enter();
+        const Buffer& buffer = rhi::grow_to(buffers_, handle.index) = make_buffer(description.size, memory);
+        label(GL_BUFFER, buffer.name, description.name);
+        counters.memory_bytes += buffer.size;
+        context_->check();
+        return buffer.mapping;
+    }
+
+    void create_texture(rhi::TextureHandle handle, const rhi::TextureDescription& description,
+                        bool /*target*/) override {
+        context_->enter();
+        textures_.create(handle, description);
+        counters.memory_bytes += rhi::texture_bytes(description);
+        context_->check();
+    }
+
+    void create_sampler(rhi::SamplerHandle handle, const rhi::SamplerDescription& description) override {
+        context_->enter();
+        rhi::grow_to(samplers_, handle.index) = make_sampler(description, mip_bias_);
+    }
+
+    void create_pipeline(rhi::PipelineHandle handle, const rhi::PipelineDescription& description) override {
+        context_->enter();
+        const auto twin = std::find_if(pipelines_.begin(), pipelines_.end(), [&](const Pipeline& pipeline) {
+            const rhi::PipelineDescription& other = pipeline.description;
+            return other.vertex == description.vertex && other.fragment == description.fragment &&
+                   other.features == description.features;
+        });
+        const GLuint program = twin != pipelines_.end() ? twin->program : make_program(description);
+        label(GL_PROGRAM, program, description.name);
+        rhi::grow_to(pipelines_, handle.index) = {description, program};
+    }
+
+    void destroy(rhi::Kind kind, std::uint32_t index) noexcept override {
+        if (!context_->try_enter()) return;
+        state_.forget_objects();
+        if (kind == rhi::Kind::buffer) {
+            counters.memory_bytes -= buffers_[index].size;
+            glDeleteBuffers(1, &buffers_[index].name);
+        } else if (kind == rhi::Kind::texture) {
+            counters.memory_bytes -= rhi::texture_bytes(textures_.description(index));
+            textures_.destroy(index);
+        } else if (kind == rhi::Kind::sampler) {
+            glDeleteSamplers(1, &samplers_[index]);
+        } else if (kind == rhi::Kind::pipeline) {
+            const GLuint program = std::exchange(pipelines_[index], {}).program;
+            const auto shares = [&](const Pipeline& other) { return other.program == program; };
+            if (std::none_of(pipelines_.begin(), pipelines_.end(), shares)) glDeleteProgram(program);
+        }
+    }
+
+    // The driver stages and orders uploads itself; a ring of ours would only add a copy.
+    void write_buffer(rhi::BufferRange to, base::ByteView bytes) override {
+        context_->enter();
+        glNamedBufferSubData(range_of(to).buffer, to.offset, bytes.size(), bytes.data());
+    }
+
+    void write_texture(rhi::Subresource to, base::ByteView texels) override {
+        context_->enter();
+        textures_.write(to, texels);
+    }
+
+    void copy_buffer(rhi::BufferRange from, rhi::BufferRange to) override {
+        context_->enter();
+        glCopyNamedBufferSubData(range_of(from).buffer, range_of(to).buffer, from.offset, to.offset,
+                                 from.size);
+    }
+
+    void begin_frame(std::uint64_t serial) override {
+        serial_ = serial;
+        pushes_ = 0;
+    }
+
+    void submit() override {
+        context_->enter();
+        glDeleteSync(std::exchange(slot(serial_).fence, glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)));
+        glFlush();
+        submitted_ = serial_;
+        context_->check();
+    }
+
+    std::uint64_t finished_serial() override {
+        while (finished_ < submitted_ && passed(slot(finished_ + 1).fence, 0)) ++finished_;
+        return finished_;
+    }
+
+    void wait(std::uint64_t serial) override {
+        if (serial <= finished_) return;
+        wait_for(slot(serial).fence);
+        finished_ = serial;
+    }
+
+    void finish() override {
+        context_->enter();
+        // Unlike glFinish, a fence can time out.
+        glDeleteSync(std::exchange(last_fence_, glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)));
+        wait_for(last_fence_);
+        finished_ = submitted_;
+    }
+
+    void begin_pass(const rhi::Pass& pass) override {
+        context_->enter();
+        pass_ = &pass;
+        const rhi::PassDescription& description = pass.description;
+        Attachments attachments = {.layers = description.layers};
+        for (std::size_t i = 0; i < description.color.size(); ++i)
+            attachments.images[i] = image_of(description.color[i]);
+        attachments.images.back() = {description.depth.target, description.depth.layer};
+        state_.framebuffer(textures_.framebuffer(attachments));
+        invalidate([](const auto& attachment) { return attachment.load == rhi::Load::discard; });
+        clear_attachments();
+        for (std::uint32_t i = 0; i < description.inputs.size(); ++i) {
+            const rhi::PassInput& input = description.inputs[i];
+            if (!input.target) continue;
+            state_.texture(first_input_unit + i,
+                           textures_.levels(input.target, input.first_level, input.levels),
+                           samplers_[input.sampler.index]);
+        }
+    }
+
+    void draw(const rhi::DrawState& wanted, std::uint32_t changes, const rhi::DrawCall& call) override {
+        context_->enter();
+        const Pipeline& pipeline = pipelines_[wanted.pipeline.index];
+        if ((changes & rhi::changed::pipeline) != 0) state_.pipeline(pipeline.program, pipeline.description);
+        bind_resources(wanted, changes, pipeline.description);
+        set_dynamic_state(wanted.dynamic, changes);
+
+        const GLenum mode =
+            pipeline.description.topology == rhi::Topology::triangles ? GL_TRIANGLES : GL_TRIANGLE_STRIP;
+        if (call.type == rhi::DrawCall::Type::plain) {
+            const rhi::Draw& plain = call.plain;
+            glDrawArraysInstancedBaseInstance(mode, plain.first_vertex, plain.vertices, plain.instances,
+                                              plain.first_instance);
+        } else if (call.type == rhi::DrawCall::Type::indexed) {
+            const rhi::IndexedDraw& indexed = call.indexed;
+            glDrawElementsInstancedBaseVertexBaseInstance(
+                mode, indexed.indices, GL_UNSIGNED_SHORT, as_pointer(indexed.first_index * sizeof(GLushort)),
+                indexed.instances, indexed.vertex_offset, indexed.first_instance);
+        } else {
+            state_.indirect_buffer(range_of(call.commands).buffer);
+            glMultiDrawElementsIndirect(mode, GL_UNSIGNED_SHORT, as_pointer(call.commands.offset), call.count,
+                                        0);
+        }
+    }
+
+    void clear_depth(rhi::Rect area, float depth) override {
+        context_->enter();
+        state_.scissor(area);
+        state_.depth_mask(true);
+        glClearBufferfv(GL_DEPTH, 0, &depth);
+    }
+
+    void end_pass() override {
+        context_->enter();
+        for (const rhi::ColorAttachment& color : pass_->description.color) {
+            if (!color.resolve.target) continue;
+            const GLuint from = textures_.framebuffer({{image_of(color)}});
+            const GLuint to = textures_.framebuffer({{color.resolve}});
+            const auto width = static_cast<GLint>(pass_->width);
+            const auto height = static_cast<GLint>(pass_->height);
+            state_.scissor(whole_pass());
+            glBlitNamedFramebuffer(from, to, 0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT,
+                                   GL_NEAREST);
+        }
+        invalidate([](const auto& attachment) { return attachment.store == rhi::Store::discard; });
+    }
+
+    void copy_texture(rhi::Subresource from, rhi::Subresource to) override {
+        context_->enter();
+        textures_.copy(from, to);
+    }
+
+    void read_back(rhi::Subresource from, rhi::BufferHandle to) override {
+        context_->enter();
+        textures_.read(from, buffers_[to.index]);
+    }
+
+    void push_label(std::string_view name) override {
+        if (!labels_) return;
+        context_->enter();
+        glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, std::min<GLsizei>(name.size(), max_label_length),
+                         name.empty() ? "" : name.data());
+    }
+
+    void pop_label() override {
+        if (labels_ && context_->try_enter()) glPopDebugGroup();
+    }
+
+    void write_timestamp(std::uint32_t index) override {
+        context_->enter();
+        GLuint& query = rhi::grow_to(slot(serial_).timestamps, index);
+        if (query == 0) glCreateQueries(GL_TIMESTAMP, 1, &query);
+        glQueryCounter(query, GL_TIMESTAMP);
+    }
+
+    void read_timestamps(std::uint64_t serial, std::span<std::uint64_t> nanoseconds) override {
+        context_->enter();
+        for (std::size_t i = 0; i < nanoseconds.size(); ++i) {
+            glGetQueryObjectui64v(slot(serial).timestamps[i], GL_QUERY_RESULT, &nanoseconds[i]);
+        }
+    }
+
+private:
+    FrameSlot& slot(std::uint64_t serial) { return slots_[serial % slots_.size()]; }
+    rhi::Rect whole_pass() const { return {0, 0, pass_->width, pass_->height}; }
+    static rhi::Subresource image_of(const rhi::ColorAttachment& color) {
+        return {color.target, color.layer, color.level};
+    }
+    Range range_of(const rhi::BufferRange& range) const {
+        return range.buffer ? Range{buffers_[range.buffer.index].name, range.offset, range.size} : Range{};
+    }
+
+    bool passed(GLsync fence, std::uint64_t nanoseconds) {
+        context_->enter();
+        const GLenum result =
+            glClientWaitSync(fence, nanoseconds > 0 ? GL_SYNC_FLUSH_COMMANDS_BIT : 0, nanoseconds);
+        // A lost context signals every fence.
+        context_->check();
+        return result == GL_ALREADY_SIGNALED || result == GL_CONDITION_SATISFIED;
+    }
+
+    void wait_for(GLsync fence) {
+        if (!passed(fence, static_cast<std::uint64_t>(std::clamp(timeout_seconds_ * 1e9, 1.0, 1e18)))) {
+            base::fail_run("the OpenGL device '{}' did not finish a frame within {} s.", capabilities.device,
+                           timeout_seconds_);
+        }
+    }
+
+    // Tells the driver that the attachments for which `unwanted` holds need not be kept.
+    template <class Predicate>
+    void invalidate(Predicate unwanted) {
+        const rhi::PassDescription& description = pass_->description;
+        std::array<GLenum, rhi::max_color_attachments + 1> points = {};
+        GLsizei count = 0;
+        for (GLenum i = 0; i < description.color.size(); ++i) {
+            if (description.color[i].target && unwanted(description.color[i]))
+                points[count++] = GL_COLOR_ATTACHMENT0 + i;
+        }
+        if (description.depth.target && unwanted(description.depth)) {
+            points[count++] =
+                rhi::has_stencil(pass_->formats.depth) ? GL_DEPTH_STENCIL_ATTACHMENT : GL_DEPTH_ATTACHMENT;
+        }
+        if (count > 0) glInvalidateFramebuffer(GL_DRAW_FRAMEBUFFER, count, points.data());
+    }
+
+    // GL's clears obey the scissor and the write masks.
+    void clear_attachments() {
+        const rhi::PassDescription& description = pass_->description;
+        state_.scissor(whole_pass());
+        for (std::uint32_t i = 0; i < description.color.size(); ++i) {
+            const rhi::ColorAttachment& color = description.color[i];
+            if (!color.target || color.load != rhi::Load::clear) continue;
+            state_.color_mask(0xf);
+            glClearBufferfv(GL_COLOR, i, color.clear.data());
+        }
+        const rhi::DepthAttachment& depth = description.depth;
+        if (!depth.target || depth.load != rhi::Load::clear) return;
+        state_.depth_mask(true);
+        state_.stencil_mask(0xff);
+        glClearBufferfi(GL_DEPTH_STENCIL, 0, depth.clear, depth.clear_stencil);
+    }
+
+    void bind_resources(const rhi::DrawState& wanted, std::uint32_t changes,
+                        const rhi::PipelineDescription& pipeline) {
+        using namespace rhi::changed;
+        if ((changes & (rhi::changed::pipeline | vertices | instances)) != 0) {
+            state_.vertex_buffer(0, range_of(wanted.vertices), pipeline.vertex_stride);
+            state_.vertex_buffer(1, range_of(wanted.instances), pipeline.instance_stride);
+        }
+        if ((changes & indices) != 0 && wanted.indices.buffer)
+            state_.index_buffer(range_of(wanted.indices).buffer);
+        for (std::uint32_t i = 0; (changes & storage) != 0 && i < wanted.storage.size(); ++i) {
+            state_.storage_buffer(i, range_of(wanted.storage[i]));
+        }
+        for (std::uint32_t i = 0; (changes & uniforms) != 0 && i < wanted.uniforms.size(); ++i) {
+            state_.uniform_buffer(i, range_of(wanted.uniforms[i]));
+        }
+        for (std::uint32_t i = 0; (changes & textures) != 0 && i < wanted.textures.size(); ++i) {
+            state_.texture(i, textures_.name(wanted.textures[i].texture),
+                           samplers_[wanted.textures[i].sampler.index]);
+        }
+        if ((changes & push) != 0) bind_push_constants(wanted.push);
+    }
+
+    // Each new value takes the next place in the frame's own mapped blocks, so none waits for a draw.
+    void bind_push_constants(const rhi::PushConstants& constants) {
+        const std::uint64_t per_block = push_block_size / push_stride_;
+        Buffer& block = rhi::grow_to(slot(serial_).push_blocks, pushes_ / per_block);
+        if (block.name == 0) {
+            block = make_buffer(push_block_size, rhi::Memory::ring);
+            counters.memory_bytes += block.size;
+        }
+        const std::uint64_t offset = pushes_++ % per_block * push_stride_;
+        std::memcpy(block.mapping + offset, &constants, sizeof constants);
+        state_.uniform_buffer(push_binding, {block.name, offset, sizeof constants});
+    }
+
+    void set_dynamic_state(const rhi::DynamicState& wanted, std::uint32_t changes) {
+        if ((changes & rhi::changed::cull) != 0) state_.cull(wanted.cull, wanted.front_face);
+        if ((changes & rhi::changed::depth) != 0) state_.depth(wanted.depth);
+        if ((changes & rhi::changed::stencil) != 0) state_.stencil(wanted.stencil);
+        if ((changes & rhi::changed::viewport) != 0) state_.viewport(wanted.viewport);
+        if ((changes & rhi::changed::scissor) != 0) state_.scissor(wanted.scissor);
+    }
+
+    std::unique_ptr<Context> context_;
+    double timeout_seconds_;
+    float mip_bias_;
+    bool labels_;
+    State state_;
+    Textures textures_;
+    std::vector<Buffer> buffers_;
+    std::vector<GLuint> samplers_;
+    std::vector<Pipeline> pipelines_;
+
+    std::array<FrameSlot, rhi::frames_in_flight> slots_;
+    GLsync last_fence_ = nullptr;
+    std::uint64_t serial_ = 0;
+    std::uint64_t submitted_ = 0;
+    std::uint64_t finished_ = 0;
+    std::uint32_t push_stride_ = 0;
+    std::uint32_t pushes_ = 0;
+    const rhi::Pass* pass_ = nullptr;
+};
+
+std::vector<rhi::Capabilities> describe_all(const std::vector<std::unique_ptr<Context>>& contexts) {
+    std::vector<rhi::Capabilities> devices;
+    devices.reserve(contexts.size());
+    for (const auto& context : contexts) devices.push_back(context->capabilities());
+    return devices;
+}
+
+}  // namespace
+
+std::vector<rhi::Capabilities> list_devices() { return describe_all(Context::open_all(false)); }
+
+std::unique_ptr<rhi::Backend> open(const rhi::DeviceOptions& options) {
+    auto contexts = Context::open_all(options.validate);
+    auto chosen = std::move(contexts[rhi::select_device(describe_all(contexts), options.device, "OpenGL")]);
+    contexts.clear();
+    chosen->enter();
+    return std::make_unique<Backend>(std::move(chosen), options);
+}
+
+void release_thread() { Context::release_thread(); }
+
+}  // namespace acrender::backends::gl

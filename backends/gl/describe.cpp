@@ -1,0 +1,98 @@
+#include "backends/gl/describe.hpp"
+
+#include <algorithm>
+
+#include "backends/gl/functions.hpp"
+#include "core/base/text.hpp"
+#include "core/rhi/descriptions.hpp"
+#include "core/rhi/selection.hpp"
+
+namespace acrender::backends::gl {
+
+namespace {
+
+// From extensions that the core header leaves out.
+constexpr GLenum device_uuid = 0x9597;
+constexpr GLenum dedicated_video_kib = 0x9047;
+
+std::string text(GLenum name) { return reinterpret_cast<const char*>(glGetString(name)); }
+
+bool has_extension(std::string_view name) {
+    const GLuint count = integer(GL_NUM_EXTENSIONS);
+    for (GLuint i = 0; i < count; ++i) {
+        if (name == reinterpret_cast<const char*>(glGetStringi(GL_EXTENSIONS, i))) return true;
+    }
+    return false;
+}
+
+// GL has no query for this.
+rhi::DeviceKind kind_of(std::string_view renderer) {
+    const auto names = [&](std::initializer_list<std::string_view> words) {
+        return std::any_of(words.begin(), words.end(),
+                           [&](auto word) { return renderer.find(word) != std::string::npos; });
+    };
+    if (names({"llvmpipe", "softpipe", "SwiftShader"})) return rhi::DeviceKind::cpu;
+    if (names({"virgl", "SVGA3D"})) return rhi::DeviceKind::virtual_gpu;
+    if (names({"NVIDIA", "Quadro", "Tesla", "Radeon RX", "Radeon Pro", "Arc("}))
+        return rhi::DeviceKind::discrete;
+    return rhi::DeviceKind::integrated;
+}
+
+// Above 8, drivers mix in supersampling, which has no counterpart in Vulkan.
+std::vector<std::uint32_t> sample_counts() {
+    std::vector<std::uint32_t> counts = {1, 2, 4, 8};
+    for (const GLenum format :
+         {GL_SRGB8_ALPHA8, GL_RGBA16F, GL_R32F, GL_DEPTH_COMPONENT32F, GL_DEPTH32F_STENCIL8}) {
+        std::array<GLint, 16> offered = {};
+        glGetInternalformativ(GL_TEXTURE_2D_MULTISAMPLE, format, GL_SAMPLES, offered.size(), offered.data());
+        std::erase_if(counts, [&](GLint count) {
+            return count > 1 && std::count(offered.begin(), offered.end(), count) == 0;
+        });
+    }
+    return counts;
+}
+
+std::vector<std::string> missing_features() {
+    std::vector<std::string> failures;
+    for (const char* name :
+         {"GL_ARB_shader_draw_parameters", "GL_ARB_shader_viewport_layer_array",
+          "GL_EXT_texture_compression_s3tc", "GL_EXT_texture_filter_anisotropic", "GL_EXT_texture_sRGB"}) {
+        if (!has_extension(name)) failures.push_back(base::format("It lacks {}.", name));
+    }
+    if (integer(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS) < rhi::storage_binding_count) {
+        failures.push_back(
+            base::format("Its vertex shaders cannot read {} storage buffers.", rhi::storage_binding_count));
+    }
+    return failures;
+}
+
+}  // namespace
+
+rhi::Capabilities describe_current_device() {
+    const std::pair version(integer(GL_MAJOR_VERSION), integer(GL_MINOR_VERSION));
+    rhi::Capabilities device = {.backend = "gl", .device = text(GL_RENDERER), .driver = text(GL_VERSION)};
+    // The version string is the API's version, on Mesa the profile, and then the driver.
+    device.driver.erase(0, device.driver.find(' ') + 1);
+    if (device.driver.starts_with('(')) device.driver.erase(0, device.driver.find(')') + 2);
+    device.api_version = base::format("{}.{}", version.first, version.second);
+    device.kind = kind_of(device.device);
+    device.max_texture_size = integer(GL_MAX_TEXTURE_SIZE);
+    device.max_texture_layers = integer(GL_MAX_ARRAY_TEXTURE_LAYERS);
+    if (has_extension("GL_NVX_gpu_memory_info"))
+        device.memory_bytes = std::uint64_t{integer(dedicated_video_kib)} << 10;
+    if (has_extension("GL_EXT_memory_object")) {
+        std::array<std::uint8_t, 16> uuid = {};
+        glGetUnsignedBytei_vEXT(device_uuid, 0, uuid.data());
+        if (uuid != decltype(uuid){}) device.uuid = rhi::uuid_text(uuid);
+    }
+    if (version < std::pair(4U, 5U)) {
+        device.support_failures = {
+            base::format("It has OpenGL {}, not 4.5. Update its driver.", device.api_version)};
+        return device;
+    }
+    device.sample_counts = sample_counts();
+    device.support_failures = missing_features();
+    return device;
+}
+
+}  // namespace acrender::backends::gl

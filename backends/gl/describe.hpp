@@ -1,0 +1,11 @@
+// Names a GL device and holds it against the floor.
+#pragma once
+
+#include "core/rhi/capabilities.hpp"
+
+namespace acrender::backends::gl {
+
+// Of the thread's context, which may be as old as 3.2.
+rhi::Capabilities describe_current_device();
+
+}  // namespace acrender::backends::gl

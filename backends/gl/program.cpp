@@ -1,0 +1,58 @@
+#include "backends/gl/program.hpp"
+
+#include "core/base/error.hpp"
+
+namespace acrender::backends::gl {
+
+namespace {
+
+// GLSL wants #extension lines before all code, wherever the source's includes left them.
+std::string source_of(const rhi::Shader& shader, std::uint32_t features) {
+    std::string head = base::format("#version 450 core\n#define pipeline_features {}U\n", features);
+    std::string body;
+    for (std::string_view rest = shader.glsl; !rest.empty();) {
+        const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+        (line.find("#extension") == std::string_view::npos ? body : head) += line;
+        rest.remove_prefix(line.size());
+    }
+    return head + body;
+}
+
+std::string log_of(GLuint object, PFNGLGETSHADERINFOLOGPROC get_log) {
+    std::array<char, 4096> log = {};
+    get_log(object, log.size(), nullptr, log.data());
+    return log.data();
+}
+
+// Returns the compiler's complaint, if it has one.
+std::string add_stage(GLuint program, GLenum stage, const rhi::Shader& shader, std::uint32_t features) {
+    const std::string source = source_of(shader, features);
+    const char* text = source.c_str();
+    const GLuint object = glCreateShader(stage);
+    glShaderSource(object, 1, &text, nullptr);
+    glCompileShader(object);
+    GLint compiled = GL_FALSE;
+    glGetShaderiv(object, GL_COMPILE_STATUS, &compiled);
+    glAttachShader(program, object);
+    glDeleteShader(object);  // it lives as long as the program
+    return compiled == GL_TRUE ? ""
+                               : base::format("{}:\n{}", shader.name, log_of(object, glGetShaderInfoLog));
+}
+
+}  // namespace
+
+GLuint make_program(const rhi::PipelineDescription& description) {
+    const GLuint program = glCreateProgram();
+    std::string log = add_stage(program, GL_VERTEX_SHADER, *description.vertex, description.features);
+    if (description.fragment != nullptr)
+        log += add_stage(program, GL_FRAGMENT_SHADER, *description.fragment, description.features);
+    glLinkProgram(program);
+    GLint linked = GL_FALSE;
+    glGetProgramiv(program, GL_LINK_STATUS, &linked);
+    if (linked == GL_TRUE) return program;
+    log += log_of(program, glGetProgramInfoLog);
+    glDeleteProgram(program);
+    base::fail_run("OpenGL refused the shaders of the pipeline '{}':\n{}", description.name, log);
+}
+
+}  // namespace acrender::backends::gl
