@@ -1,0 +1,1 @@
+acrender_tests(texture LINK acrender::import jpeg squish LABELS threads)
