@@ -1,66 +1,78 @@
 #include "core/image/png.hpp"
 
-#include <png.h>
-
 #include <cstring>
 
 #include "core/base/error.hpp"
+#include "core/image/png_strips.hpp"
+#include "core/image/png_writer.hpp"
 
 namespace acrender::image {
 
-Image decode_png(base::ByteView bytes, std::string_view name) {
-    const auto fail = [](png_structp png, const char* cause) {
-        base::fail_input("{}: is not a valid PNG: {}. Make the file again.",
-                         *static_cast<std::string_view*>(png_get_error_ptr(png)), std::string(cause));
-    };
-    struct Reader {
-        png_structp png;
-        png_infop info;
-        ~Reader() { png_destroy_read_struct(&png, &info, nullptr); }
-    } reader{png_create_read_struct(PNG_LIBPNG_VER_STRING, &name, fail, [](png_structp, const char*) {}),
-             nullptr};
-    png_structp png = reader.png;
-    reader.info = png_create_info_struct(png);
-    png_set_read_fn(png, &bytes, [](png_structp self, png_bytep out, std::size_t size) {
-        auto& rest = *static_cast<base::ByteView*>(png_get_io_ptr(self));
-        if (size > rest.size()) png_error(self, "it is cut short");
-        std::memcpy(out, rest.data(), size);
-        rest = rest.subspan(size);
-    });
-    png_set_user_limits(png, 16384, 16384);
-    png_read_info(png, reader.info);
-    png_set_expand(png);
-    png_set_scale_16(png);
-    png_set_gray_to_rgb(png);
-    png_set_add_alpha(png, 0xffff, PNG_FILLER_AFTER);
-    const int passes = png_set_interlace_handling(png);
-    png_read_update_info(png, reader.info);
-    Image image{png_get_image_width(png, reader.info), png_get_image_height(png, reader.info)};
-    image.pixels.resize(std::size_t{image.width} * image.height * 4);
-    for (int pass = 0; pass < passes; ++pass) {
-        for (std::size_t y = 0; y < image.height; ++y)
-            png_read_row(png, &image.pixels[y * image.width * 4], nullptr);
+namespace {
+
+constexpr std::uint64_t max_pixels_in_memory = 16384 * 16384;
+
+Image decode(const PngFile& file) {
+    Image image{file.header().width, file.header().height};
+    if (std::uint64_t{image.width} * image.height > max_pixels_in_memory) {
+        base::fail_input("{}: is {}x{}, over the limit of {} pixels. Use a smaller image.", file.name(),
+                         image.width, image.height, max_pixels_in_memory);
     }
-    png_read_end(png, nullptr);
+    const std::size_t row_size = std::size_t{image.width} * 4;
+    image.pixels.reserve(row_size * image.height);
+    const auto reader = read_strips(file);
+    StripBuffer buffer;
+    base::Bytes narrowed(row_size);
+    for (std::uint32_t index = 0; index < strip_count(image.height); ++index) {
+        const Strip strip = reader->read(index, buffer);
+        for (std::uint32_t y = 0; y < strip.rows; ++y) {
+            if (strip.deep) narrow_samples(strip.row(y), row_size, narrowed.data());
+            const std::uint8_t* row = strip.deep ? narrowed.data() : strip.row(y);
+            image.pixels.insert(image.pixels.end(), row, row + row_size);
+        }
+    }
     return image;
 }
 
-Image read_png(const base::Path& path) { return decode_png(base::MappedFile(path).bytes(), path.native()); }
+}  // namespace
+
+Image decode_png(base::ByteView bytes, std::string_view name) { return decode(PngFile(bytes, name)); }
+
+Image read_png(const base::Path& path) { return decode(PngFile(path)); }
 
 base::Bytes encode_png(ImageView image) {
-    png_image png{};
-    png.version = PNG_IMAGE_VERSION;
-    png.width = image.width;
-    png.height = image.height;
-    png.format = PNG_FORMAT_RGBA;
-    png.flags = PNG_IMAGE_FLAG_FAST;
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-    base::Bytes bytes(size);
-    if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) == 0) {
-        base::fail_run("A PNG cannot be encoded: {}.", std::string(png.message));
+    const std::size_t pixels = std::size_t{image.width} * image.height;
+    if (pixels == 0 || image.pixels.size() != pixels * 4) {
+        base::fail_run("{} bytes cannot be written as a {}x{} PNG.", image.pixels.size(), image.width,
+                       image.height);
     }
-    bytes.resize(size);
-    return bytes;
+    const bool opaque = is_opaque(image.pixels.data(), pixels);
+    const PngHeader header{
+        .width = image.width, .height = image.height, .color = opaque ? PngHeader::rgb : PngHeader::rgba};
+    const std::size_t size = header.row_size() - 1;
+    base::Bytes row(size + 2 * row_margin);
+    base::Bytes above(row.size());
+    base::Bytes filtered(header.row_size() * strip_rows + row_margin);
+    PngWriter writer(header);
+    for (std::uint32_t strip = 0; strip < strip_count(image.height); ++strip) {
+        // Under a row of zeros Paeth's filter is Sub, which keeps the strip independent.
+        std::fill(above.begin(), above.end(), 0);
+        const std::uint32_t rows = rows_in_strip(strip, image.height);
+        for (std::uint32_t y = 0; y < rows; ++y) {
+            const std::uint8_t* source = &image.pixels[std::size_t{strip * strip_rows + y} * image.width * 4];
+            if (opaque) {
+                drop_alpha(source, image.width, &row[row_margin]);
+            } else {
+                std::memcpy(&row[row_margin], source, size);
+            }
+            std::uint8_t* out = &filtered[y * header.row_size()];
+            out[0] = y == 0 ? filter_sub : filter_paeth;
+            filter_row(&row[row_margin], &above[row_margin], size, header.channels(), out + 1);
+            row.swap(above);
+        }
+        writer.add_strip({filtered.data(), rows * header.row_size()});
+    }
+    return writer.finish();
 }
 
 void write_png(const base::Path& path, ImageView image) { base::write_file(path, encode_png(image)); }

@@ -1,100 +1,215 @@
 #include "gates/compare/compare.hpp"
 
-#include <algorithm>
+#include <numeric>
 
 #include "core/base/error.hpp"
-#include "core/image/png.hpp"
+#include "core/base/parallel.hpp"
+#include "core/image/png_huffman.hpp"
+#include "gates/compare/pipeline.hpp"
 
 namespace acrender::gates {
 
-std::shared_ptr<const Mask> read_mask(const base::Path& path) {
-    const image::Image image = image::read_png(path);
-    Mask mask{path, PixelSet(image.width, image.height)};
-    for (std::uint32_t y = 0; y < image.height; ++y) {
-        for (std::uint32_t x = 0; x < image.width; ++x) {
-            const image::Rgba pixel = image.at(x, y);
-            if ((pixel[0] | pixel[1] | pixel[2]) != 0) mask.hidden.insert(x, y);
+namespace {
+
+// Identical files up to this size are decoded anyway, since that checks their compressed data for next to
+// nothing.
+constexpr std::uint64_t always_decoded_pixels = 256 * 256;
+
+struct Side {
+    explicit Side(const ImageSource& source) : pixels(source.pixels.value_or(image::ImageView())) {
+        if (source.pixels) {
+            if (pixels.pixels.size() == std::size_t{pixels.width} * pixels.height * 4 &&
+                !pixels.pixels.empty())
+                return;
+            base::fail_run("{} bytes are not a {}x{} image.", pixels.pixels.size(), pixels.width,
+                           pixels.height);
         }
+        file = std::make_unique<image::PngFile>(source.path);
+        if (file->animated())
+            base::fail_input("{}: is an animated PNG. Save each frame as a file of its own.", source.path);
+        pixels = {file->header().width, file->header().height};
     }
-    return std::make_shared<Mask>(std::move(mask));
+
+    std::unique_ptr<image::StripReader> reader() const {
+        return file ? read_strips(*file) : read_strips(pixels);
+    }
+
+    image::ImageView pixels;  // only the size, for a file
+    std::unique_ptr<image::PngFile> file;
+};
+
+// The most differing pixels whose share is not more than the fraction. The product alone can be off
+// by one: 0.29 * 100 is just under 29.
+std::uint64_t allowed_pixels(double fraction, std::uint64_t compared) {
+    const auto total = static_cast<double>(compared);
+    auto allowed = static_cast<std::uint64_t>(fraction * total) + 1;
+    while (static_cast<double>(allowed) / total > fraction) --allowed;
+    return allowed;
 }
 
-Comparison compare(const ImageSource& expected, const ImageSource& actual, const CompareOptions& options,
-                   const CompareOutputs& outputs, unsigned /*threads*/) {
-    image::Image files[2];
-    const image::ImageView a = expected.pixels ? *expected.pixels : files[0] = image::read_png(expected.path);
-    const image::ImageView b = actual.pixels ? *actual.pixels : files[1] = image::read_png(actual.path);
-    Comparison result{.width = a.width,
-                      .height = a.height,
-                      .actual_width = b.width,
-                      .actual_height = b.height,
-                      .tolerance = options.tolerance,
-                      .max_fraction = options.max_fraction,
-                      .max_cluster = options.max_cluster};
-    result.size_mismatch = a.width != b.width || a.height != b.height;
-    if (result.size_mismatch) return result;
-    if (options.mask &&
-        (options.mask->hidden.width() != a.width || options.mask->hidden.height() != a.height)) {
-        base::fail_input("{}: the mask must be {}x{}.", options.mask->name, a.width, a.height);
-    }
-    PixelSet differing(a.width, a.height);
-    image::Image diff{a.width, a.height, base::Bytes(outputs.diff_png ? a.pixels.size() : 0, 255)};
-    for (std::uint32_t y = 0; y < a.height; ++y) {
-        for (std::uint32_t x = 0; x < a.width; ++x) {
-            const auto covers = [&](const Rect& r) {
-                return x >= r.x && x - r.x < r.width && y >= r.y && y - r.y < r.height;
-            };
-            if (options.mask && options.mask->hidden.contains(x, y)) continue;
-            if (std::any_of(options.ignore.begin(), options.ignore.end(), covers)) continue;
-            ++result.compared_pixels;
-            const image::Rgba p = a.at(x, y);
-            const image::Rgba q = b.at(x, y);
-            int delta = 0;
-            for (int c = 0; c < 4 && (p[3] | q[3]) != 0; ++c) delta = std::max(delta, std::abs(p[c] - q[c]));
-            result.max_channel_delta = std::max<double>(result.max_channel_delta, delta);
-            if (delta <= static_cast<int>(options.tolerance)) continue;
-            ++result.differing_pixels;
-            differing.insert(x, y);
-            if (outputs.diff_png) std::fill_n(&diff.pixels[(std::size_t{y} * a.width + x) * 4 + 1], 2, 0);
+std::vector<std::string> color_notes(const image::PngFile& expected, const image::PngFile& actual) {
+    std::vector<std::string> notes;
+    const auto note = [&notes](std::string_view type, std::string_view how) {
+        notes.push_back(base::format("the {} colour chunk {}; samples are compared as stored", type, how));
+    };
+    for (const auto& [type, data] : expected.color_chunks()) {
+        const auto other = actual.color_chunks().find(type);
+        if (other == actual.color_chunks().end()) {
+            note(type, "is only in the expected image");
+        } else if (other->second != data) {
+            note(type, "differs");
         }
     }
-    if (result.compared_pixels == 0) base::fail_input("Every pixel is masked.");
-    if (outputs.differing) *outputs.differing = differing;
-    if (outputs.diff_png)
-        *outputs.diff_png = result.differing_pixels > 0 ? image::encode_png(diff) : base::Bytes();
+    for (const auto& chunk : actual.color_chunks()) {
+        if (!expected.color_chunks().contains(chunk.first)) note(chunk.first, "is only in the actual image");
+    }
+    return notes;
+}
 
-    PixelSet seen(a.width, a.height);
-    for (std::uint32_t start = 0; result.differing_pixels > 0 && start < a.width * a.height; ++start) {
-        std::vector<std::array<std::uint32_t, 2>> found;
-        const auto visit = [&](std::uint32_t x, std::uint32_t y) {
-            if (x >= a.width || y >= a.height || !differing.contains(x, y) || seen.contains(x, y)) return;
-            seen.insert(x, y);
-            found.push_back({x, y});
-        };
-        visit(start % a.width, start / a.width);
-        if (found.empty()) continue;
-        auto low = found[0];
-        auto high = found[0];
-        for (std::size_t i = 0; i < found.size(); ++i) {
-            const auto at = found[i];
-            low = {std::min(low[0], at[0]), std::min(low[1], at[1])};
-            high = {std::max(high[0], at[0]), std::max(high[1], at[1])};
-            for (int n = 0; n < 9; ++n) visit(at[0] + n % 3 - 1, at[1] + n / 3 - 1);
-        }
-        result.clusters.push_back(
-            {{low[0], low[1], high[0] - low[0] + 1, high[1] - low[1] + 1}, found.size()});
+// One way of comparing two images of the same size. If it gives up, another can start afresh.
+class Attempt {
+public:
+    // `blank` holds the sizes and the limits.
+    Attempt(Comparison blank, const CompareOptions& options, const CompareOutputs& outputs, unsigned threads)
+        : result_(std::move(blank)),
+          options_(options),
+          outputs_(outputs),
+          threads_(threads),
+          diff_(outputs.diff_png
+                    ? std::make_unique<DiffImage>(result_.width, result_.height, options.tolerance)
+                    : nullptr),
+          scan_(result_.width, result_.height, options, outputs.differing, diff_.get()) {
+        if (outputs.differing != nullptr) *outputs.differing = PixelSet(result_.width, result_.height);
     }
-    std::stable_sort(result.clusters.begin(), result.clusters.end(),
-                     [](auto& p, auto& q) { return p.pixels > q.pixels; });
-    result.cluster_count = result.clusters.size();
-    result.clusters.resize(std::min(result.clusters.size(), listed_clusters));
-    result.allowed_pixels =
-        static_cast<std::uint64_t>(options.max_fraction * static_cast<double>(result.compared_pixels));
-    result.over_fraction = result.differing_fraction() > options.max_fraction;
-    result.over_cluster =
-        options.max_cluster && !result.clusters.empty() && result.clusters[0].pixels > *options.max_cluster;
-    result.passed = !result.over_fraction && !result.over_cluster;
-    return result;
+
+    Comparison read_nothing() {
+        scan_.finish(result_);
+        return result_;
+    }
+
+    Comparison read_everything(const Side& expected, const Side& actual) {
+        std::vector<std::uint32_t> strips(image::strip_count(result_.height));
+        std::iota(strips.begin(), strips.end(), 0);
+        scan_strips(strips, *expected.reader(), *actual.reader(), scan_,
+                    expected.file || actual.file ? threads_ : 1);
+        scan_.finish(result_);
+        return with_diff();
+    }
+
+    // For files in acrender's own layout. Throws StripsNotSeparate if anything casts doubt on skipping.
+    Comparison read_changed_strips(const image::PngFile& expected,
+                                   std::span<const base::ByteView> expected_strips,
+                                   const image::PngFile& actual,
+                                   std::span<const base::ByteView> actual_strips) {
+        // Equal bytes after a changed strip could still copy from it, or be filtered against it. So
+        // they are read too, and shown to stand alone, until it has left DEFLATE's window.
+        const std::size_t strip_size = expected.header().row_size() * image::strip_rows;
+        const std::size_t reach = (image::deflate::window_size + strip_size - 1) / strip_size;
+        std::vector<std::uint32_t> read;
+        std::vector<std::uint32_t> skipped;
+        std::size_t read_until = 0;
+        for (std::uint32_t strip = 0; strip < expected_strips.size(); ++strip) {
+            if (!expected.same_bytes(expected_strips[strip], actual, actual_strips[strip]))
+                read_until = strip + 1 + reach;
+            (strip < read_until ? read : skipped).push_back(strip);
+        }
+        const auto expected_reader = image::SeparateStripReader::open(expected, expected_strips);
+        const auto actual_reader = image::SeparateStripReader::open(actual, actual_strips);
+        scan_strips(read, *expected_reader, *actual_reader, scan_, threads_);
+        const std::uint32_t unread = expected_reader->unread_checksum();
+        if (unread != actual_reader->unread_checksum() || (skipped.empty() && unread != 0))
+            throw image::StripsNotSeparate();
+        scan_.finish(result_);
+        // Only the whole image can show that it is blank.
+        if (!skipped.empty() && result_.likely_cause && result_.likely_cause->kind == Cause::blank_frame) {
+            throw image::StripsNotSeparate();
+        }
+        if (diff_ && result_.differing_pixels > 0) paint_context(expected, expected_strips, skipped);
+        return with_diff();
+    }
+
+private:
+    void paint_context(const image::PngFile& file, std::span<const base::ByteView> data,
+                       std::span<const std::uint32_t> strips) {
+        std::atomic<std::size_t> next = 0;
+        base::parallel_for(threads_, [&](std::size_t /*thread*/) {
+            const auto reader = image::SeparateStripReader::open(file, data);
+            image::StripBuffer buffer;
+            HiddenPixels hidden(options_, result_.width, result_.height);
+            for (std::size_t index = next++; index < strips.size(); index = next++) {
+                const image::Strip strip = reader->read(strips[index], buffer);
+                for (std::uint32_t row = 0; row < strip.rows; ++row) {
+                    const std::uint32_t y = strips[index] * image::strip_rows + row;
+                    diff_->paint_row(y, strip.row(row), nullptr, hidden.row(y));
+                }
+            }
+        });
+    }
+
+    Comparison with_diff() {
+        if (diff_ && result_.differing_pixels > 0)
+            *outputs_.diff_png = diff_->finish(result_.clusters, threads_);
+        return result_;
+    }
+
+    Comparison result_;
+    const CompareOptions& options_;
+    CompareOutputs outputs_;
+    unsigned threads_;
+    std::unique_ptr<DiffImage> diff_;
+    Scan scan_;
+};
+
+}  // namespace
+
+Comparison compare(const ImageSource& expected_source, const ImageSource& actual_source,
+                   const CompareOptions& options, const CompareOutputs& outputs, unsigned threads) {
+    if (options.tolerance > 255 || !(options.max_fraction >= 0 && options.max_fraction <= 1)) {
+        base::fail_input("the tolerance must be from 0 to 255 and the fraction from 0 to 1, not {} and {}.",
+                         options.tolerance, options.max_fraction);
+    }
+    if (outputs.differing != nullptr) *outputs.differing = {};
+    if (outputs.diff_png != nullptr) outputs.diff_png->clear();
+    const Side expected(expected_source);
+    const Side actual(actual_source);
+    Comparison blank{.width = expected.pixels.width,
+                     .height = expected.pixels.height,
+                     .actual_width = actual.pixels.width,
+                     .actual_height = actual.pixels.height,
+                     .tolerance = options.tolerance,
+                     .max_fraction = options.max_fraction,
+                     .max_cluster = options.max_cluster};
+    const bool files = expected.file && actual.file;
+    if (files) blank.notes = color_notes(*expected.file, *actual.file);
+    blank.size_mismatch = blank.width != blank.actual_width || blank.height != blank.actual_height;
+    if (blank.size_mismatch) return blank;
+
+    const std::uint64_t pixels = std::uint64_t{blank.width} * blank.height;
+    blank.compared_pixels = pixels - HiddenPixels(options, blank.width, blank.height).count();
+    if (blank.compared_pixels == 0) {
+        base::fail_input(
+            "{}: every pixel is masked or ignored, so nothing would be compared. Leave some of it black in "
+            "the mask and outside the ignored rectangles.",
+            expected.file ? expected.file->name() : "the image");
+    }
+    blank.allowed_pixels = allowed_pixels(options.max_fraction, blank.compared_pixels);
+
+    threads = std::clamp(threads, 1U, std::min(2U, base::core_count()));
+    if (files && pixels > always_decoded_pixels && expected.file->header() == actual.file->header()) {
+        if (expected.file->same_encoding(*actual.file))
+            return Attempt(blank, options, outputs, threads).read_nothing();
+        const std::vector<base::ByteView> expected_strips = separate_strips(*expected.file);
+        const std::vector<base::ByteView> actual_strips = separate_strips(*actual.file);
+        try {
+            if (!expected_strips.empty() && !actual_strips.empty()) {
+                return Attempt(blank, options, outputs, threads)
+                    .read_changed_strips(*expected.file, expected_strips, *actual.file, actual_strips);
+            }
+        } catch (const image::StripsNotSeparate&) {
+            // Reading everything gives the right answer, or names the damage.
+        }
+    }
+    return Attempt(blank, options, outputs, threads).read_everything(expected, actual);
 }
 
 }  // namespace acrender::gates

@@ -108,7 +108,7 @@ void refuse_diffs_over_inputs(const std::vector<PairResult>& pairs, const Compar
     }
 }
 
-// Only a file that acrender drew is removed: the path may be a slip of the user's.
+// Left in place, it would pass for this run's.
 void remove_earlier_diff(const base::Path& diff) {
     std::error_code error;
     if (fs::is_regular_file(diff, error)) fs::remove(diff, error);

@@ -1,0 +1,1 @@
+acrender_tests(png LINK acrender::image png16 z)
