@@ -89,8 +89,7 @@ Image decode_jpeg(base::ByteView bytes, std::string_view name) {
     Decoder decoder(bytes, name);
     const auto size = decoder.read_header();
     Image image = {size[0], size[1]};
-    // With room for the mips that follow, a large texture is never copied.
-    image.pixels.reserve(mip_chain_size(image.width, image.height));
+    reserve_mip_chain(image.pixels, image.width, image.height);
     decoder.read_pixels(image);
     return image;
 }

@@ -1,5 +1,9 @@
 #include "core/image/mips.hpp"
 
+#include <sys/mman.h>
+
+#include <memory>
+
 #include "core/base/parallel.hpp"
 #include "core/image/srgb.hpp"
 
@@ -91,10 +95,19 @@ std::size_t mip_chain_size(std::uint32_t width, std::uint32_t height) {
     return size;
 }
 
+void reserve_mip_chain(base::Bytes& pixels, std::uint32_t width, std::uint32_t height) {
+    pixels.reserve(mip_chain_size(width, height));
+    // Faulting in small pages costs as much as filtering them. The kernel is free to ignore the advice.
+    constexpr std::size_t huge_page = 2 << 20;
+    void* start = pixels.data();
+    std::size_t room = pixels.capacity();
+    if (std::align(huge_page, huge_page, start, room)) madvise(start, room - room % huge_page, MADV_HUGEPAGE);
+}
+
 base::Bytes mip_chain(Image image, const MipOptions& options) {
     base::Bytes chain = std::move(image.pixels);
     const std::size_t first_size = chain.size();
-    chain.reserve(mip_chain_size(image.width, image.height));  // resize() alone would double it
+    reserve_mip_chain(chain, image.width, image.height);
     chain.resize(mip_chain_size(image.width, image.height));
     ImageView source = {image.width, image.height, {chain.data(), first_size}};
     std::uint8_t* out = chain.data() + first_size;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/base/error.hpp"
+#include "core/image/mips.hpp"
 #include "core/image/png_strips.hpp"
 #include "core/image/png_writer.hpp"
 
@@ -19,7 +20,7 @@ Image decode(const PngFile& file) {
                          image.width, image.height, max_pixels_in_memory);
     }
     const std::size_t row_size = std::size_t{image.width} * 4;
-    image.pixels.reserve(row_size * image.height);
+    reserve_mip_chain(image.pixels, image.width, image.height);
     const auto reader = read_strips(file);
     StripBuffer buffer;
     base::Bytes narrowed(row_size);
