@@ -7,6 +7,8 @@ namespace acrender::cli {
 
 Program make_program();
 
+void add_bake(Program& program);
+void add_inspect(Program& program);
 void add_compare(Program& program);
 
 }  // namespace acrender::cli

@@ -37,6 +37,8 @@ public:
 
     void write(ByteView bytes);
     void commit();
+    // For writing out of order. commit() closes it.
+    int descriptor() const { return descriptor_; }
 
 private:
     [[noreturn]] void fail() const;
