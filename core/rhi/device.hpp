@@ -41,8 +41,9 @@ public:
 
     private:
         friend PassEncoder;
-        explicit Scope(DeviceState& state) : state_(state) {}
+        Scope(DeviceState& state, std::uint64_t pass) : state_(state), pass_(pass) {}
         DeviceState& state_;
+        std::uint64_t pass_;
     };
 
     PassEncoder(const PassEncoder&) = delete;
@@ -81,8 +82,10 @@ public:
 
 private:
     friend class Frame;
-    explicit PassEncoder(DeviceState& state) : state_(&state) {}
+    PassEncoder(DeviceState& state, std::uint64_t serial) : state_(&state), serial_(serial) {}
+    DeviceState& open_state() const;
     DeviceState* state_;
+    std::uint64_t serial_;
 };
 
 // One frame's commands. A frame that is destroyed before submit() is abandoned, and the device stays usable.
@@ -120,8 +123,10 @@ public:
 
 private:
     friend class Device;
-    explicit Frame(DeviceState& state) : state_(&state) {}
+    Frame(DeviceState& state, std::uint64_t serial);
+    DeviceState& open_state() const;
     DeviceState* state_;
+    std::uint64_t serial_;
 };
 
 // Tightly packed rows, the top one first. Either depth format gives one float a pixel.

@@ -1,0 +1,60 @@
+#include "core/rhi/timers.hpp"
+
+#include <algorithm>
+
+namespace acrender::rhi {
+
+Timers::Timers(Backend& backend, bool enabled) : backend_(backend), enabled_(enabled) {
+    if (enabled_) retired_.reserve(max_timestamps);
+}
+
+void Timers::begin_frame(std::uint64_t serial) {
+    spans_ = &frames_[serial % frames_in_flight];
+    spans_->clear();
+    open_.clear();
+    untimed_ = 0;
+    next_timestamp_ = 0;
+    begin("frame");
+}
+
+void Timers::begin(std::string_view name) {
+    if (!enabled_) return;
+    if (2 * spans_->size() == max_timestamps) {
+        ++untimed_;
+        return;
+    }
+    spans_->push_back({name, static_cast<std::uint32_t>(open_.size()), next_timestamp_, next_timestamp_});
+    open_.push_back(spans_->size() - 1);
+    backend_.write_timestamp(next_timestamp_++);
+}
+
+void Timers::end() {
+    if (untimed_ > 0) {
+        --untimed_;
+    } else if (!open_.empty()) {
+        (*spans_)[open_.back()].end = next_timestamp_;
+        open_.pop_back();
+        backend_.write_timestamp(next_timestamp_++);
+    }
+}
+
+void Timers::retire(std::uint64_t serial) {
+    const std::vector<Span>& spans = frames_[serial % frames_in_flight];
+    if (spans.empty()) return;
+    std::array<std::uint64_t, max_timestamps> stamps;
+    backend_.read_timestamps(serial, {stamps.data(), spans.front().end + std::size_t{1}});
+    const auto between = [&](std::uint32_t from, std::uint32_t to) {
+        return static_cast<double>(std::max(stamps[to], stamps[from]) - stamps[from]) * 1e-6;
+    };
+    for (const Span& span : spans) {
+        retired_.push_back(
+            {serial, span.name, span.depth, between(0, span.begin), between(span.begin, span.end)});
+    }
+}
+
+void Timers::take(std::vector<GpuTime>& times) {
+    times.insert(times.end(), retired_.begin(), retired_.end());
+    retired_.clear();
+}
+
+}  // namespace acrender::rhi
