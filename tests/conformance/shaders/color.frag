@@ -1,0 +1,3 @@
+#include "painted.glsl"
+
+void main() { result = v_color; }

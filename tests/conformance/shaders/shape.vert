@@ -1,0 +1,3 @@
+#include "shape.glsl"
+
+void main() { place(position); }
