@@ -1,13 +1,250 @@
-#include "backends/vulkan/vulkan.hpp"
+#include "backends/vulkan/backend.hpp"
 
-#include "core/base/error.hpp"
+#include <algorithm>
+#include <cstring>
+
+#include "backends/vulkan/vulkan.hpp"
 
 namespace acrender::backends::vulkan {
 
-std::vector<rhi::Capabilities> list_devices() { base::fail_unsupported("this build has no Vulkan backend"); }
+std::unique_ptr<rhi::Backend> open(const rhi::DeviceOptions& options) {
+    return open_without_barrier(options, 0);
+}
 
-std::unique_ptr<rhi::Backend> open(const rhi::DeviceOptions& /*options*/) {
-    base::fail_unsupported("this build has no Vulkan backend");
+std::unique_ptr<rhi::Backend> open_without_barrier(const rhi::DeviceOptions& options, std::uint64_t barrier) {
+    return std::make_unique<VulkanBackend>(options, barrier);
+}
+
+VulkanBackend::VulkanBackend(const rhi::DeviceOptions& options, std::uint64_t barrier_left_out)
+    : context_(options, counters),
+      vk_(context_.vk),
+      allocator_(context_),
+      barriers_(context_, barrier_left_out),
+      uploader_(context_, allocator_, barriers_),
+      descriptors_(context_),
+      timeline_(context_),
+      zeros_(allocator_.create_buffer("zeros", rhi::max_uniform_size, MemoryUse::ring)) {
+    capabilities = context_.physical.capabilities;
+    std::memset(zeros_.memory.mapping(), 0, rhi::max_uniform_size);
+    for (std::uint32_t i = 0; i < rhi::frames_in_flight; ++i) {
+        slots_.push_back({Commands(context_)});
+        if (!options.timers) continue;
+        slots_.back().timestamps = context_.create(vk_.CreateQueryPool, vk_.DestroyQueryPool,
+                                                   {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                                    .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                                    .queryCount = rhi::max_timestamps},
+                                                   "create a query pool");
+    }
+}
+
+std::uint8_t* VulkanBackend::create_buffer(rhi::BufferHandle buffer,
+                                           const rhi::BufferDescription& description, rhi::Memory memory) {
+    // A descriptor's range must fit behind its dynamic offset, and is often larger than what is bound.
+    // See bind_storage and bind_uniforms.
+    MemoryUse use = MemoryUse::readback;
+    VkDeviceSize padding = 0;
+    if (memory == rhi::Memory::ring) {
+        use = MemoryUse::ring;
+        padding = description.size;
+    } else if (memory == rhi::Memory::device) {
+        use = MemoryUse::device;
+        padding =
+            std::clamp<VkDeviceSize>(description.size, rhi::binding_alignment, rhi::max_uniform_size / 2);
+    }
+    TrackedBuffer& made = rhi::grow_to(buffers_, buffer.index);
+    made = {.buffer = allocator_.create_buffer(description.name, description.size + padding, use),
+            .size = description.size,
+            .ring = memory == rhi::Memory::ring};
+    return use == MemoryUse::device ? nullptr : made.buffer.memory.mapping();
+}
+
+void VulkanBackend::create_texture(rhi::TextureHandle texture, const rhi::TextureDescription& description,
+                                   bool target) {
+    rhi::grow_to(images_, texture.index) = std::make_unique<Image>(context_, allocator_, description, target);
+}
+
+Owned<VkSampler> VulkanBackend::make_sampler(const rhi::SamplerDescription& description) {
+    const auto filter = [](rhi::Filter given) {
+        return given == rhi::Filter::linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+    };
+    const auto wrap = [](rhi::Wrap given) {
+        constexpr std::array modes = {VK_SAMPLER_ADDRESS_MODE_REPEAT, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                                      VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT};
+        return modes[static_cast<std::size_t>(given)];
+    };
+    const VkPhysicalDeviceLimits& limits = context_.physical.properties.limits;
+    return context_.create(
+        vk_.CreateSampler, vk_.DestroySampler,
+        {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+         .magFilter = filter(description.magnify),
+         .minFilter = filter(description.minify),
+         .mipmapMode = description.mip == rhi::MipFilter::linear ? VK_SAMPLER_MIPMAP_MODE_LINEAR
+                                                                 : VK_SAMPLER_MIPMAP_MODE_NEAREST,
+         .addressModeU = wrap(description.wrap_u),
+         .addressModeV = wrap(description.wrap_v),
+         .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+         .mipLodBias =
+             std::clamp(context_.options.mip_bias, -limits.maxSamplerLodBias, limits.maxSamplerLodBias),
+         .anisotropyEnable = description.anisotropy > 1,
+         .maxAnisotropy = std::min(static_cast<float>(description.anisotropy), limits.maxSamplerAnisotropy),
+         // A quarter keeps to level 0 and still tells minification from magnification.
+         .maxLod = description.mip == rhi::MipFilter::none ? 0.25F : VK_LOD_CLAMP_NONE},
+        "create a sampler");
+}
+
+void VulkanBackend::create_sampler(rhi::SamplerHandle sampler, const rhi::SamplerDescription& description) {
+    rhi::grow_to(samplers_, sampler.index) = make_sampler(description);
+}
+
+void VulkanBackend::create_pipeline(rhi::PipelineHandle pipeline,
+                                    const rhi::PipelineDescription& description) {
+    if (!pipeline_cache_) pipeline_cache_.emplace(context_);
+    rhi::grow_to(pipelines_, pipeline.index) = {
+        build_pipeline(context_, pipeline_cache_->handle(), descriptors_.layout(), description),
+        rhi::input_types(description)};
+}
+
+void VulkanBackend::write_slot(std::uint32_t slot, rhi::Sampled sampled) {
+    Image& texture = image(sampled.texture);
+    descriptors_.write_slot(slot, texture.sampled_view(0, texture.description.levels),
+                            samplers_[sampled.sampler.index]);
+}
+
+void VulkanBackend::destroy(rhi::Kind kind, std::uint32_t index) noexcept {
+    if (kind == rhi::Kind::buffer) {
+        descriptors_.forget(id_of(buffers_[index].buffer.handle.get()));
+        const TrackedBuffer gone = std::move(buffers_[index]);
+    } else if (kind == rhi::Kind::texture) {
+        for (const Image::View& view : images_[index]->views()) descriptors_.forget(id_of(view.handle.get()));
+        images_[index].reset();
+    } else if (kind == rhi::Kind::sampler) {
+        descriptors_.forget(id_of(samplers_[index].get()));
+        samplers_[index] = {};
+    } else {
+        pipelines_[index] = {};
+    }
+}
+
+// Any pass may read a texture that is no target, so the next one brings it back into the layout for that.
+Image& VulkanBackend::unsettle(rhi::TextureHandle texture) {
+    Image& result = image(texture);
+    if (!result.target && !std::exchange(result.unsettled, true)) unsettled_.push_back(texture.index);
+    return result;
+}
+
+void VulkanBackend::write_buffer(rhi::BufferRange to, base::ByteView bytes) {
+    uploader_.write(buffers_[to.buffer.index], to.offset, bytes);
+}
+
+void VulkanBackend::write_texture(rhi::Subresource to, base::ByteView texels) {
+    uploader_.write(unsettle(to.target), to.level, to.layer, texels);
+}
+
+void VulkanBackend::copy_buffer(rhi::BufferRange from, rhi::BufferRange to) {
+    uploader_.copy(buffers_[from.buffer.index], buffers_[to.buffer.index],
+                   {from.offset, to.offset, from.size});
+}
+
+void VulkanBackend::begin_frame(std::uint64_t serial) {
+    uploader_.submit();
+    slot_ = &slots_[serial % rhi::frames_in_flight];
+    commands_ = slot_->commands.begin();
+    if (context_.options.timers) {
+        vk_.ResetQueryPool(context_.device, slot_->timestamps, 0, rhi::max_timestamps);
+    }
+    descriptors_.begin_frame(serial);
+}
+
+void VulkanBackend::submit() {
+    uploader_.submit();  // a placeholder's clear
+    if (std::exchange(read_back_, false)) {
+        // The transfer stage is here for the next copy into the same buffer.
+        barriers_.add({VK_PIPELINE_STAGE_2_TRANSFER_BIT, VK_ACCESS_2_TRANSFER_WRITE_BIT},
+                      {VK_PIPELINE_STAGE_2_HOST_BIT | VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+                       VK_ACCESS_2_HOST_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT});
+        barriers_.flush(commands_);
+    }
+    timeline_.submit(commands_);
+    context_.instance->raise_messages();
+}
+
+void VulkanBackend::wait(std::uint64_t serial) {
+    timeline_.wait(serial);
+    context_.instance->raise_messages();
+}
+
+void VulkanBackend::finish() {
+    uploader_.submit();
+    uploader_.wait();
+    timeline_.wait_for_all();
+    context_.instance->raise_messages();
+}
+
+void VulkanBackend::copy_texture(rhi::Subresource from, rhi::Subresource to) {
+    Image& source = unsettle(from.target);
+    Image& destination = unsettle(to.target);
+    barriers_.add(source, range_of(from), Use::copy_source);
+    barriers_.add(destination, range_of(to), Use::copy_destination, false);
+    barriers_.flush(commands_);
+    const VkImageCopy region = {.srcSubresource = {source.aspects, from.level, from.layer, 1},
+                                .dstSubresource = {destination.aspects, to.level, to.layer, 1},
+                                .extent = source.extent(from.level)};
+    vk_.CmdCopyImage(commands_, source.handle(), VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, destination.handle(),
+                     VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &region);
+}
+
+void VulkanBackend::read_back(rhi::Subresource from, rhi::BufferHandle to) {
+    Image& source = unsettle(from.target);
+    barriers_.add(source, range_of(from), Use::copy_source);
+    barriers_.flush(commands_);
+    const VkBufferImageCopy region = {
+        .imageSubresource = {source.aspects & ~VK_IMAGE_ASPECT_STENCIL_BIT, from.level, from.layer, 1},
+        .imageExtent = source.extent(from.level)};
+    vk_.CmdCopyImageToBuffer(commands_, source.handle(), VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, buffer({to}),
+                             1, &region);
+    read_back_ = true;
+}
+
+void VulkanBackend::finish_readback(rhi::BufferHandle buffer, rhi::Format format,
+                                    std::span<std::uint8_t> bytes) {
+    buffers_[buffer.index].buffer.memory.invalidate();
+    if (format_of(context_.physical, format) != VK_FORMAT_D24_UNORM_S8_UINT) return;
+    for (std::size_t i = 0; i < bytes.size(); i += sizeof(float)) {
+        constexpr std::uint32_t largest = 0xffffff;
+        std::uint32_t word = 0;
+        std::memcpy(&word, &bytes[i], sizeof word);
+        const float depth = static_cast<float>(word & largest) / static_cast<float>(largest);
+        std::memcpy(&bytes[i], &depth, sizeof depth);
+    }
+}
+
+void VulkanBackend::push_label(std::string_view name) {
+    const Label label(name);
+    const VkDebugUtilsLabelEXT info = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
+                                       .pLabelName = label.c_str()};
+    context_.instance->vk.CmdBeginDebugUtilsLabelEXT(commands_, &info);
+}
+
+void VulkanBackend::pop_label() { context_.instance->vk.CmdEndDebugUtilsLabelEXT(commands_); }
+
+void VulkanBackend::write_timestamp(std::uint32_t index) {
+    vk_.CmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, slot_->timestamps, index);
+}
+
+void VulkanBackend::read_timestamps(std::uint64_t serial, std::span<std::uint64_t> nanoseconds) {
+    context_.check(
+        vk_.GetQueryPoolResults(context_.device, slots_[serial % rhi::frames_in_flight].timestamps, 0,
+                                nanoseconds.size(), nanoseconds.size_bytes(), nanoseconds.data(),
+                                sizeof(std::uint64_t), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "read timestamps");
+    // The counter wraps at its valid bits.
+    const std::uint64_t mask = ~std::uint64_t{0} >> (64 - context_.physical.timestamp_bits);
+    const double period = context_.physical.properties.limits.timestampPeriod;
+    const std::uint64_t start = nanoseconds[0];
+    for (std::uint64_t& value : nanoseconds) {
+        const std::uint64_t ticks = (value - start) & mask;
+        value = ticks > mask / 2 ? 0 : static_cast<std::uint64_t>(static_cast<double>(ticks) * period);
+    }
 }
 
 }  // namespace acrender::backends::vulkan

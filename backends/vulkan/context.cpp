@@ -1,0 +1,156 @@
+#include "backends/vulkan/context.hpp"
+
+#include <algorithm>
+
+#include "backends/vulkan/vulkan.hpp"
+#include "core/base/error.hpp"
+#include "core/rhi/selection.hpp"
+
+namespace acrender::backends::vulkan {
+namespace {
+
+std::vector<rhi::Capabilities> devices_of(const Instance& instance) {
+    std::vector<rhi::Capabilities> devices;
+    devices.reserve(instance.devices.size());
+    for (VkPhysicalDevice device : instance.devices) {
+        devices.push_back(PhysicalDevice(instance, device, false).capabilities);
+    }
+    return devices;
+}
+
+}  // namespace
+
+std::vector<rhi::Capabilities> list_devices() { return devices_of(*Instance::get(false)); }
+
+Context::Context(const rhi::DeviceOptions& given, rhi::Counters& totals)
+    : options(given),
+      counters(totals),
+      instance(Instance::get(given.validate)),
+      physical(*instance,
+               instance->devices[rhi::select_device(devices_of(*instance), given.device, "Vulkan")],
+               given.plain_textures) {
+    const float priority = 1;
+    const VkDeviceQueueCreateInfo queues = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                            .queueFamilyIndex = physical.queue_family,
+                                            .queueCount = 1,
+                                            .pQueuePriorities = &priority};
+    const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     .pNext = physical.features.linked(),
+                                     .queueCreateInfoCount = 1,
+                                     .pQueueCreateInfos = &queues,
+                                     .enabledExtensionCount = 1,
+                                     .ppEnabledExtensionNames = &layer_extension};
+    const VkResult result = instance->vk.CreateDevice(physical.handle, &info, nullptr, &device);
+    if (result != VK_SUCCESS) {
+        base::fail_unsupported("the Vulkan device '{}' cannot be opened: {}", physical.capabilities.device,
+                               describe(result));
+    }
+#define ACRENDER_LOAD(name) \
+    vk.name = reinterpret_cast<PFN_vk##name>(instance->vk.GetDeviceProcAddr(device, "vk" #name));
+    ACRENDER_DEVICE_FUNCTIONS(ACRENDER_LOAD)
+#undef ACRENDER_LOAD
+    vk.GetDeviceQueue(device, physical.queue_family, 0, &queue);
+}
+
+Context::~Context() {
+    if (!hung) {
+        vk.DestroyDevice(device, nullptr);
+    } else {
+        // Destroying the instance would unload the code that the driver's threads are running.
+        [[maybe_unused]] static const std::shared_ptr<Instance>* kept;
+        kept = new (std::nothrow) std::shared_ptr<Instance>(instance);
+    }
+}
+
+void Context::fail(VkResult result, std::string_view action) {
+    instance->raise_messages();
+    base::fail_run("Vulkan failed to {} on '{}': {}", action, physical.capabilities.device, describe(result));
+}
+
+void Context::set_name(VkObjectType type, std::uint64_t object, std::string_view name) {
+    if (name.empty()) return;
+    const Label label(name);
+    const VkDebugUtilsObjectNameInfoEXT info = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                                                .objectType = type,
+                                                .objectHandle = object,
+                                                .pObjectName = label.c_str()};
+    check(instance->vk.SetDebugUtilsObjectNameEXT(device, &info), "name an object");
+}
+
+Commands::Commands(Context& context)
+    : context_(context),
+      pool_(context.create(context.vk.CreateCommandPool, context.vk.DestroyCommandPool,
+                           {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                            .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
+                            .queueFamilyIndex = context.physical.queue_family},
+                           "create a command pool")) {
+    const VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                              .commandPool = pool_,
+                                              .commandBufferCount = 1};
+    context.check(context.vk.AllocateCommandBuffers(context.device, &info, &buffer_),
+                  "create a command buffer");
+}
+
+VkCommandBuffer Commands::begin() {
+    context_.check(context_.vk.ResetCommandPool(context_.device, pool_, 0), "reset a command pool");
+    const VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                           .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    context_.check(context_.vk.BeginCommandBuffer(buffer_, &info), "begin a command buffer");
+    return buffer_;
+}
+
+Timeline::Timeline(Context& context) : context_(context) {
+    const VkSemaphoreTypeCreateInfo type = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                            .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    semaphore_ = context.create(context.vk.CreateSemaphore, context.vk.DestroySemaphore,
+                                {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &type},
+                                "create a semaphore");
+}
+
+std::uint64_t Timeline::submit(VkCommandBuffer commands) {
+    context_.check(context_.vk.EndCommandBuffer(commands), "record commands");
+    const VkCommandBufferSubmitInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+                                              .commandBuffer = commands};
+    const VkSemaphoreSubmitInfo signal = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
+                                          .semaphore = semaphore_,
+                                          .value = submitted_ + 1,
+                                          .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+    const VkSubmitInfo2 info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                                .commandBufferInfoCount = 1,
+                                .pCommandBufferInfos = &buffer,
+                                .signalSemaphoreInfoCount = 1,
+                                .pSignalSemaphoreInfos = &signal};
+    context_.check(context_.vk.QueueSubmit2(context_.queue, 1, &info, VK_NULL_HANDLE), "submit commands");
+    return ++submitted_;
+}
+
+std::uint64_t Timeline::finished() {
+    if (finished_ == submitted_) return finished_;
+    std::uint64_t value = 0;
+    context_.check(context_.vk.GetSemaphoreCounterValue(context_.device, semaphore_, &value), "run commands");
+    // Some drivers signal a lost device by setting every semaphore to its largest value.
+    if (value > submitted_) context_.fail(VK_ERROR_DEVICE_LOST, "run commands");
+    return finished_ = value;
+}
+
+void Timeline::wait(std::uint64_t number) {
+    if (number <= finished_) return;
+    if (number > submitted_) base::fail_run("Vulkan cannot finish a frame that it failed to submit");
+    VkSemaphore semaphore = semaphore_;
+    const VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                      .semaphoreCount = 1,
+                                      .pSemaphores = &semaphore,
+                                      .pValues = &number};
+    const double seconds = std::clamp(context_.options.timeout_seconds, 0.0, 1e9);
+    const auto nanoseconds = context_.hung ? 0 : static_cast<std::uint64_t>(seconds * 1e9);
+    const VkResult result = context_.vk.WaitSemaphores(context_.device, &info, nanoseconds);
+    if (result == VK_TIMEOUT) {
+        context_.hung = true;
+        base::fail_run("the Vulkan device '{}' timed out: it did not finish its work in {} s",
+                       context_.physical.capabilities.device, seconds);
+    }
+    context_.check(result, "run commands");
+    finished();
+}
+
+}  // namespace acrender::backends::vulkan

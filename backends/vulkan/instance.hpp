@@ -1,0 +1,55 @@
+// The loader, the instance, and what the validation layer reports through it.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "backends/vulkan/functions.hpp"
+
+namespace acrender::backends::vulkan {
+
+std::string describe(VkResult result);
+
+// Asks `list(&count, items)` first for the count, then for the items.
+template <class T, class List>
+std::vector<T> enumerate(const List& list) {
+    std::uint32_t count = 0;
+    list(&count, static_cast<T*>(nullptr));
+    std::vector<T> items(count);
+    list(&count, items.data());
+    items.resize(count);
+    return items;
+}
+
+class Instance {
+public:
+    // Devices without validation share one instance, since making one loads every installed driver. A
+    // validated device has its own, so that messages are known to be about it.
+    static std::shared_ptr<Instance> get(bool validate);
+
+    explicit Instance(bool validate);
+    Instance(const Instance&) = delete;
+    Instance& operator=(const Instance&) = delete;
+    ~Instance();
+
+    // Exit 3 if validation has reported anything since the last call.
+    void raise_messages();
+
+    InstanceFunctions vk;
+    std::vector<VkPhysicalDevice> devices;  // never empty
+
+private:
+    static VkBool32 on_message(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
+                               const VkDebugUtilsMessengerCallbackDataEXT* message, void* instance);
+    void close();
+
+    VkInstance handle_ = VK_NULL_HANDLE;
+    VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
+    std::mutex messages_mutex_;
+    std::string messages_;
+    std::size_t message_count_ = 0;
+};
+
+}  // namespace acrender::backends::vulkan

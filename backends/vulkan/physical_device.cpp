@@ -1,0 +1,178 @@
+#include "backends/vulkan/physical_device.hpp"
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/rhi/descriptions.hpp"
+#include "core/rhi/selection.hpp"
+
+namespace acrender::backends::vulkan {
+namespace {
+
+rhi::DeviceKind kind_of(VkPhysicalDeviceType type) {
+    switch (type) {
+        case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
+            return rhi::DeviceKind::discrete;
+        case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU:
+            return rhi::DeviceKind::integrated;
+        case VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU:
+            return rhi::DeviceKind::virtual_gpu;
+        case VK_PHYSICAL_DEVICE_TYPE_CPU:
+            return rhi::DeviceKind::cpu;
+        default:
+            return rhi::DeviceKind::other;
+    }
+}
+
+void require(PhysicalDevice& device, bool present, std::string_view what) {
+    if (!present) device.capabilities.support_failures.push_back(base::format("it lacks {}", what));
+}
+
+void describe_basics(PhysicalDevice& device) {
+    const VkPhysicalDeviceLimits& limits = device.properties.limits;
+    const std::uint32_t version = device.properties.apiVersion;
+    rhi::Capabilities& result = device.capabilities;
+    result = {.backend = "vk",
+              .device = device.properties.deviceName,
+              .api_version = base::format("{}.{}.{}", VK_API_VERSION_MAJOR(version),
+                                          VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version)),
+              .kind = kind_of(device.properties.deviceType),
+              .max_texture_size = std::min(
+                  {limits.maxImageDimension2D, limits.maxFramebufferWidth, limits.maxFramebufferHeight}),
+              .max_texture_layers = std::min(limits.maxImageArrayLayers, limits.maxFramebufferLayers)};
+    for (const VkMemoryHeap& heap : std::span(device.memory.memoryHeaps, device.memory.memoryHeapCount)) {
+        if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) == 0) continue;
+        result.memory_bytes = std::max<std::uint64_t>(result.memory_bytes, heap.size);
+    }
+    const VkSampleCountFlags counts =
+        limits.framebufferColorSampleCounts & limits.framebufferDepthSampleCounts &
+        limits.framebufferStencilSampleCounts & limits.sampledImageColorSampleCounts &
+        limits.sampledImageDepthSampleCounts;
+    for (std::uint32_t count = 1; count <= VK_SAMPLE_COUNT_64_BIT; count *= 2) {
+        if ((counts & count) != 0) result.sample_counts.push_back(count);
+    }
+}
+
+void choose_features(PhysicalDevice& device, const Features& offered) {
+#define ACRENDER_OPTIONAL(group, name) device.features.group.name = offered.group.name
+#define ACRENDER_REQUIRED(group, name) require(device, (ACRENDER_OPTIONAL(group, name)) != VK_FALSE, #name)
+    ACRENDER_REQUIRED(v10.features, multiDrawIndirect);
+    ACRENDER_REQUIRED(v10.features, drawIndirectFirstInstance);
+    ACRENDER_REQUIRED(v10.features, shaderClipDistance);
+    ACRENDER_REQUIRED(v10.features, textureCompressionBC);
+    ACRENDER_REQUIRED(v10.features, samplerAnisotropy);
+    ACRENDER_REQUIRED(v10.features, sampleRateShading);
+    ACRENDER_REQUIRED(v11, shaderDrawParameters);
+    ACRENDER_REQUIRED(v12, timelineSemaphore);
+    ACRENDER_REQUIRED(v12, hostQueryReset);
+    ACRENDER_REQUIRED(v12, shaderOutputLayer);
+    ACRENDER_REQUIRED(v12, shaderOutputViewportIndex);  // layer_extension needs both
+    ACRENDER_REQUIRED(v13, dynamicRendering);
+    ACRENDER_REQUIRED(v13, synchronization2);
+    ACRENDER_REQUIRED(v13, maintenance4);
+    // GLSL 4.50 takes these for granted.
+    ACRENDER_OPTIONAL(v10.features, geometryShader);  // gl_PrimitiveID and gl_Layer in a fragment shader
+    ACRENDER_OPTIONAL(v10.features, multiViewport);
+    ACRENDER_OPTIONAL(v10.features, shaderImageGatherExtended);
+#undef ACRENDER_REQUIRED
+#undef ACRENDER_OPTIONAL
+}
+
+// The features that the texture table needs.
+std::array<VkBool32*, 6> table_features(Features& features) {
+    return {&features.v10.features.shaderSampledImageArrayDynamicIndexing,
+            &features.v12.runtimeDescriptorArray,
+            &features.v12.shaderSampledImageArrayNonUniformIndexing,
+            &features.v12.descriptorBindingPartiallyBound,
+            &features.v12.descriptorBindingSampledImageUpdateAfterBind,
+            &features.v12.descriptorBindingUpdateUnusedWhilePending};
+}
+
+bool offers_table(Features& offered, const VkPhysicalDeviceVulkan12Properties& limits) {
+    const std::uint32_t room = std::min({limits.maxPerStageDescriptorUpdateAfterBindSamplers,
+                                         limits.maxPerStageDescriptorUpdateAfterBindSampledImages,
+                                         limits.maxDescriptorSetUpdateAfterBindSamplers,
+                                         limits.maxDescriptorSetUpdateAfterBindSampledImages});
+    return room >= rhi::texture_table_size + rhi::pass_input_count &&
+           std::ranges::all_of(table_features(offered),
+                               [](const VkBool32* flag) { return *flag != VK_FALSE; });
+}
+
+void choose_queue(const InstanceFunctions& vk, PhysicalDevice& device) {
+    const auto families = enumerate<VkQueueFamilyProperties>([&](std::uint32_t* count, auto* items) {
+        vk.GetPhysicalDeviceQueueFamilyProperties(device.handle, count, items);
+    });
+    const auto family = std::ranges::find_if(families, [](const VkQueueFamilyProperties& candidate) {
+        return (candidate.queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0 && candidate.timestampValidBits > 0;
+    });
+    require(device, family != families.end(), "a graphics queue with timestamps");
+    if (family == families.end()) return;
+    device.queue_family = static_cast<std::uint32_t>(family - families.begin());
+    device.timestamp_bits = family->timestampValidBits;
+}
+
+void choose_depth_format(const InstanceFunctions& vk, PhysicalDevice& device) {
+    const auto usable = [&](VkFormat format) {
+        constexpr VkFormatFeatureFlags needed =
+            VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
+        VkFormatProperties properties;
+        vk.GetPhysicalDeviceFormatProperties(device.handle, format, &properties);
+        return (properties.optimalTilingFeatures & needed) == needed;
+    };
+    device.depth_stencil_format =
+        usable(VK_FORMAT_D32_SFLOAT_S8_UINT) ? VK_FORMAT_D32_SFLOAT_S8_UINT : VK_FORMAT_D24_UNORM_S8_UINT;
+    require(device, usable(device.depth_stencil_format), "a depth and stencil format that shaders can read");
+    require(device, usable(VK_FORMAT_D32_SFLOAT), "32-bit float depth");
+}
+
+bool has_layer_extension(const InstanceFunctions& vk, VkPhysicalDevice device) {
+    const auto extensions = enumerate<VkExtensionProperties>([&](std::uint32_t* count, auto* items) {
+        if (vk.EnumerateDeviceExtensionProperties(device, nullptr, count, items) < 0) *count = 0;
+    });
+    return std::ranges::any_of(extensions, [](const VkExtensionProperties& extension) {
+        return std::string_view(extension.extensionName) == layer_extension;
+    });
+}
+
+}  // namespace
+
+VkPhysicalDeviceFeatures2* Features::linked() {
+    v10.pNext = &v11;
+    v11.pNext = &v12;
+    v12.pNext = &v13;
+    return &v10;
+}
+
+PhysicalDevice::PhysicalDevice(const Instance& instance, VkPhysicalDevice device, bool plain_textures)
+    : handle(device) {
+    const InstanceFunctions& vk = instance.vk;
+    vk.GetPhysicalDeviceProperties(handle, &properties);
+    vk.GetPhysicalDeviceMemoryProperties(handle, &memory);
+    describe_basics(*this);
+    require(*this, properties.apiVersion >= VK_API_VERSION_1_3, "Vulkan 1.3");
+    if (!capabilities.support_failures.empty()) return;
+
+    VkPhysicalDeviceVulkan12Properties v12 = {.sType =
+                                                  VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+    VkPhysicalDeviceVulkan11Properties v11 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, .pNext = &v12};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &v11};
+    vk.GetPhysicalDeviceProperties2(handle, &all);
+    capabilities.driver =
+        base::format("{} {}", std::string_view(v12.driverName), std::string_view(v12.driverInfo));
+    capabilities.uuid = rhi::uuid_text(v11.deviceUUID);
+
+    Features offered;
+    vk.GetPhysicalDeviceFeatures2(handle, offered.linked());
+    choose_features(*this, offered);
+    capabilities.texture_table = !plain_textures && offers_table(offered, v12);
+    for (VkBool32* flag : table_features(features)) *flag = capabilities.texture_table ? VK_TRUE : VK_FALSE;
+
+    // Vulkan 1.3 itself guarantees the push constants, and 8 clip distances with shaderClipDistance.
+    require(*this, has_layer_extension(vk, handle), layer_extension);
+    choose_queue(vk, *this);
+    choose_depth_format(vk, *this);
+}
+
+}  // namespace acrender::backends::vulkan
