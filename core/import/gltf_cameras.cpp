@@ -7,6 +7,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "core/base/error.hpp"
+#include "core/scene/rules.hpp"
 
 namespace acrender::importer::gltf {
 namespace {
@@ -132,19 +133,14 @@ public:
             if (*end == '.' || *end == ' ') *end = '_';
         }
         std::string name = stem;
-        for (int& count = taken_[folded(stem)]; count++ > 0;) {
+        for (int& count = taken_[scene::folded_name(stem)]; count++ > 0;) {
             name = base::format("{}-{}", stem, count);
-            if (taken_.try_emplace(folded(name), 1).second) break;
+            if (taken_.try_emplace(scene::folded_name(name), 1).second) break;
         }
         return name;
     }
 
 private:
-    static std::string folded(std::string name) {
-        for (char& letter : name) letter = letter >= 'A' && letter <= 'Z' ? letter | 32 : letter;
-        return name;
-    }
-
     std::map<std::string, int> taken_;
 };
 

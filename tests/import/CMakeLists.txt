@@ -1,0 +1,1 @@
+acrender_tests(import LINK acrender::import LABELS threads)
