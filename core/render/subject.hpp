@@ -50,7 +50,7 @@ class Player {
 public:
     virtual ~Player() = default;
 
-    // Between frames: loads what the checkpoint needs and builds its pipelines.
+    // Between frames: loads what the checkpoint needs.
     virtual void prepare(std::size_t checkpoint) = 0;
 
     // Does all of a frame's work for the prepared checkpoint, and returns the single-sampled target

@@ -1,0 +1,27 @@
+// A scene's assets on one device, which all renderers share.
+#pragma once
+
+#include "core/render/catalog.hpp"
+#include "core/render/features.hpp"
+#include "core/render/subject.hpp"
+
+namespace acrender::render {
+
+struct Assets {
+    Assets(rhi::Device& gpu, const scene::Scene& source, const RenderOptions& options)
+        : device(gpu),
+          scene(source),
+          features(options.disabled),
+          arena(gpu, options.arena_budget),
+          textures(gpu, source, 2 * options.arena_budget),
+          catalog(source, textures) {}
+
+    rhi::Device& device;
+    const scene::Scene& scene;
+    const Features features;
+    MeshArena arena;
+    TextureStore textures;
+    Catalog catalog;
+};
+
+}  // namespace acrender::render

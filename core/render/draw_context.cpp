@@ -1,0 +1,68 @@
+#include "core/render/draw_context.hpp"
+
+#include <cstring>
+#include <glm/matrix.hpp>
+
+namespace acrender::render {
+
+rhi::BufferRange upload_view(rhi::Frame& frame, const View& view, const Stage& stage,
+                             const Cascades* cascades) {
+    const Environment& environment = stage.environment;
+    const scene::Fog fog = environment.fog.value_or(scene::Fog{});
+    const vec2 size = {view.size.width, view.size.height};
+    return frame.upload_value(
+        ViewBlock{.unproject = glm::inverse(glm::dmat4(view.view_projection)),
+                  .eye = {view.eye, 0},
+                  .right = {view.right, view.tangents.x},
+                  .up = {view.up, view.tangents.y},
+                  .forward = {view.forward, 0},
+                  .frame = {size, 1.0F / size},
+                  .to_sun = {environment.to_light, 0},
+                  .sunlight = {environment.sunlight, 0},
+                  .fog_color = {fog.color, 0},
+                  .fog = {fog.start, environment.fog ? 1 / std::max(fog.end - fog.start, 1e-3F) : 0,
+                          stage.shot->time, 1 / std::max(stage.shot->effects.soft_particles, 1e-3F)},
+                  .cascades = cascades ? *cascades : Cascades{}});
+}
+
+DrawContext::DrawContext(const Assets& shared, rhi::Frame& open_frame, rhi::PassEncoder& encoder,
+                         const Stage& drawn, const View& seen_from, const DrawSettings& how)
+    : assets(shared), frame(open_frame), pass(encoder), stage(drawn), view(seen_from), settings(how) {
+    const Features& features = assets.features;
+    push = {.lighting_mode = features.has(Feature::lighting_mode)
+                                 ? static_cast<std::uint32_t>(stage.shot->lighting_mode)
+                                 : 0,
+            .render_pass = settings.cascade,
+            .light_debug =
+                features.has(Feature::light_debug) ? static_cast<std::uint32_t>(stage.shot->light_debug) : 0,
+            .scalar_a = settings.brightest};
+    std::memcpy(push.view_projection.data(), &view.view_projection, sizeof push.view_projection);
+    pass.set_push_constants(push);
+    pass.set_uniform(uniform_view, upload_view(frame, view, stage, settings.cascades));
+
+    const std::span<const LightRecord> lights = stage.lights.records();
+    const auto relative = frame.allocate<LightRecord>(std::max<std::size_t>(lights.size(), 1));
+    for (std::size_t i = 0; i < lights.size(); ++i) {
+        relative.items[i] = {lights[i].position - vec4(view.eye, 0) * lights[i].position.w, lights[i].color,
+                             lights[i].cone};
+    }
+    pass.set_storage(storage_lights, relative.range);
+}
+
+std::uint32_t DrawContext::surface_features() const {
+    if (settings.shading == Shading::shadow) return 0;
+    const std::uint32_t taps = stage.shader_features & 7U << shader_taps_shift;
+    if (draws_ids()) return taps;
+    return settings.effects | (settings.shading == Shading::gbuffer ? taps : stage.shader_features);
+}
+
+void DrawContext::use(rhi::PipelineDescription description) const {
+    description.formats = pass.formats();
+    if (draws_ids()) {
+        description.features |= shader_object_ids;
+        description.blend = rhi::Blend::none;
+    }
+    pass.set_pipeline(assets.device.pipeline(description));
+}
+
+}  // namespace acrender::render

@@ -1,0 +1,57 @@
+// What a renderer is lent to draw with. Renderers never open a pass.
+#pragma once
+
+#include "core/render/assets.hpp"
+#include "core/render/stage.hpp"
+
+namespace acrender::render {
+
+// What surfaces write, and so which fragment shaders serve.
+enum class Shading : std::uint8_t { forward, forward_with_effects, gbuffer, shadow };
+
+struct DrawSettings {
+    Output output = Output::color;
+    Shading shading = Shading::forward;
+    std::uint32_t effects = 0;  // shader_shadows and its like
+    float brightest = 1;        // the most that a colour channel may hold
+    std::uint32_t cascade = 0;
+    const Cascades* cascades = nullptr;
+};
+
+// The view's block for shaders, in the frame's ring.
+rhi::BufferRange upload_view(rhi::Frame& frame, const View& view, const Stage& stage,
+                             const Cascades* cascades = nullptr);
+
+struct DrawContext {
+    // Binds the view and the lights in `encoder`.
+    DrawContext(const Assets& shared, rhi::Frame& open_frame, rhi::PassEncoder& encoder, const Stage& drawn,
+                const View& seen_from, const DrawSettings& how);
+
+    bool draws_ids() const { return settings.output != Output::color; }
+    bool draws_blended() const { return settings.output != Output::solid_object_ids; }
+
+    // For the shaders of meshes and terrain.
+    std::uint32_t surface_features() const;
+
+    // Completes the description for this pass and output, and binds its pipeline.
+    void use(rhi::PipelineDescription description) const;
+
+    const Assets& assets;
+    rhi::Frame& frame;
+    rhi::PassEncoder& pass;
+    const Stage& stage;
+    const View& view;
+    const DrawSettings settings;
+    rhi::PushConstants push;
+};
+
+// Where the outdoors, or a cell, is being drawn.
+struct Outlook {
+    Frustum frustum;
+    std::uint16_t zone = 0;
+    bool clipped = false;
+};
+
+inline std::uint32_t clip_feature(bool clipped) { return clipped ? shader_clipped : 0; }
+
+}  // namespace acrender::render

@@ -1,0 +1,59 @@
+#include "core/render/effects/shadows.hpp"
+
+#include <glm/ext/matrix_clip_space.hpp>
+#include <glm/ext/matrix_transform.hpp>
+
+namespace acrender::render {
+
+namespace {
+constexpr float cascade_ratio = 3;
+constexpr float caster_reach = 300;  // towards the sun, beyond a cascade
+}  // namespace
+
+Cascades fit_cascades(const scene::Shadows& shadows, const View& view, vec3 to_light) {
+    const mat4 turn =
+        glm::lookAtRH(vec3(0), -to_light, std::abs(to_light.y) > 0.99F ? vec3(0, 0, 1) : vec3(0, 1, 0));
+    const float half_angle =
+        view.orthographic ? glm::half_pi<float>() : std::atan(glm::length(view.tangents));
+    const float cosine = std::cos(half_angle), sine = std::sin(half_angle);
+
+    Cascades cascades = {.ends = vec4(shadows.distance)};
+    for (int i = 0; i < static_cast<int>(shadows.cascades); ++i) {
+        const float end = shadows.distance / std::pow(cascade_ratio, static_cast<float>(shadows.cascades) -
+                                                                         1 - static_cast<float>(i));
+        // The smallest sphere round the view's cone, with a margin for the filter.
+        const float ahead = sine > cosine ? end * cosine : end / (2 * cosine);
+        const float radius = (sine > cosine ? end * sine : ahead) * 1.02F;
+        const float texel = 2 * radius / static_cast<float>(shadows.resolution);
+        const vec3 eye = turn * vec4(view.eye, 0);
+        const vec3 center =
+            glm::round((eye + vec3(turn * vec4(view.forward * ahead, 0))) / texel) * texel - eye;
+        cascades.projections[i] =
+            glm::orthoRH_ZO(center.x - radius, center.x + radius, center.y - radius, center.y + radius,
+                            radius - center.z, -center.z - radius - caster_reach) *
+            turn;
+        cascades.ends[i] = end;
+        cascades.texels[i] = texel;
+    }
+    return cascades;
+}
+
+rhi::TextureHandle draw_shadow_map(const EffectContext& context, const scene::Shadows& shadows,
+                                   const Cascades& cascades) {
+    const rhi::TextureHandle map = context.targets.get({.name = "shadow map",
+                                                        .format = rhi::Format::depth,
+                                                        .width = shadows.resolution,
+                                                        .height = shadows.resolution,
+                                                        .layers = shadows.cascades});
+    auto pass = context.frame.begin_pass(
+        {.name = "shadows", .depth = {.target = map, .clear = far_depth}, .layers = shadows.cascades});
+    View light = context.view;
+    for (std::uint32_t i = 0; i < shadows.cascades; ++i) {
+        light.view_projection = cascades.projections[i];
+        context.world.draw_casters(DrawContext(context.assets, context.frame, pass, context.stage, light,
+                                               {.shading = Shading::shadow, .cascade = i}));
+    }
+    return map;
+}
+
+}  // namespace acrender::render

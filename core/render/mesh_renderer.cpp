@@ -1,0 +1,212 @@
+#include "core/render/mesh_renderer.hpp"
+
+#include <acrender_render_shaders.hpp>
+#include <glm/gtc/packing.hpp>
+
+#include "core/render/particles.hpp"
+
+namespace acrender::render {
+
+namespace {
+
+constexpr float fade_start = 0.9F;  // of the draw distance
+
+InstanceRecord placed(InstanceRecord record, vec3 eye, std::uint32_t first_id, std::uint16_t zone) {
+    for (int axis = 0; axis < 3; ++axis) record.rows[axis].w -= eye[axis];
+    record.id += first_id;
+    record.zone += zone;
+    return record;
+}
+
+rhi::PipelineDescription pipeline_of(const DrawContext& context, std::uint32_t features) {
+    using enum rhi::VertexFormat;
+    constexpr std::array fragments = {&shaders::mesh_frag, &shaders::mesh_effects_frag,
+                                      &shaders::mesh_gbuffer_frag, &shaders::shadow_frag};
+    const bool shadow = context.settings.shading == Shading::shadow;
+    if (shadow) features &= shader_alpha_test;
+    if (context.draws_ids()) features &= ~shader_emissive_texture;
+    return {.name = (features & shader_blended) != 0 ? "blended meshes" : "solid meshes",
+            .vertex = shadow ? &shaders::shadow_vert : &shaders::mesh_vert,
+            .fragment = fragments[static_cast<std::size_t>(context.settings.shading)],
+            .features = features | context.surface_features(),
+            .attributes = {{{float3, offsetof(scene::Vertex, position)},
+                            {snorm16x4, offsetof(scene::Vertex, normal)},
+                            {unorm16x4, offsetof(scene::Vertex, color)},
+                            {float4, offsetof(scene::Vertex, uv)}}},
+            .vertex_stride = sizeof(scene::Vertex),
+            // Additive surfaces write no cover, so one blend mode serves the whole queue.
+            .blend = (features & shader_blended) != 0 ? rhi::Blend::premultiplied : rhi::Blend::none,
+            .clip_distances = (features & shader_clipped) != 0};
+}
+
+}  // namespace
+
+void MeshRenderer::forget() {
+    solid_.clear();
+    sources_.clear();
+    queue_.clear();
+    solid_clipped_ = queue_clipped_ = false;
+}
+
+void MeshRenderer::collect(const DrawContext& context, const Resident& resident, const Outlook& outlook,
+                           bool blended) {
+    const Population& population = *resident.population;
+    const vec3 eye = context.view.eye;
+    const std::uint32_t source = sources_.size();
+    sources_.push_back({resident.first_id, outlook.zone});
+    const std::size_t solid_before = solid_.size(), queued_before = queue_.entries().size();
+
+    for (const Cluster& cluster : population.clusters) {
+        if (distance_to(eye, cluster.box) > std::min(context.stage.reach, cluster.draw_distance)) continue;
+        const std::uint32_t planes = outlook.frustum.planes_cutting(relative_to(eye, cluster.box));
+        if (planes == Frustum::outside) continue;
+        for (std::uint32_t item = cluster.first; item < cluster.first + cluster.count; ++item) {
+            const Bound& bound = population.bounds[item];
+            const vec3 center = bound.center - eye;
+            const float share_squared =
+                glm::dot(center, center) / (bound.draw_distance * bound.draw_distance);
+            if (share_squared >= 1 || !outlook.frustum.touches(center, bound.radius, planes)) continue;
+            const bool fading = share_squared > fade_start * fade_start;
+            if (!bound.blended && !fading) {
+                solid_.push_back({&population.records[item], bound.batch, source});
+            } else if (blended) {
+                InstanceRecord record =
+                    placed(population.records[item], eye, resident.first_id, outlook.zone);
+                if (fading) {
+                    const float fade = (1 - std::sqrt(share_squared)) / (1 - fade_start);
+                    record.tint[3] = glm::packHalf1x16(glm::unpackHalf1x16(record.tint[3]) * fade);
+                }
+                queue_.push(record, bound.batch, glm::dot(center, context.view.forward));
+            }
+        }
+    }
+    visible_count_ += solid_.size() - solid_before + queue_.entries().size() - queued_before;
+    if (blended) collect_particles(context, resident, outlook);
+    solid_clipped_ |= outlook.clipped && solid_.size() > solid_before;
+    queue_clipped_ |= outlook.clipped && queue_.entries().size() > queued_before;
+}
+
+void MeshRenderer::collect_particles(const DrawContext& context, const Resident& resident,
+                                     const Outlook& outlook) {
+    const View& view = context.view;
+    const Catalog& catalog = context.assets.catalog;
+    const scene::Shot& shot = *context.stage.shot;
+    for (const Fountain& fountain : resident.population->fountains) {
+        if (outlook.frustum.planes_cutting(relative_to(view.eye, fountain.box)) == Frustum::outside) continue;
+        const scene::Emitter& emitter = *fountain.emitter;
+        for (std::uint32_t index = 0; index < emitter.count; ++index) {
+            const Particle particle = particle_at(emitter, index, shot.time, shot.seed);
+            const auto queue = [&](std::uint32_t batch, const scene::Transform& transform) {
+                InstanceRecord record = record_of(transform, particle.color);
+                record.lights = fountain.lights;
+                queue_.push(placed(record, view.eye, resident.first_id + fountain.id, outlook.zone), batch,
+                            glm::dot(particle.position - view.eye, view.forward));
+            };
+            if (!emitter.model)
+                queue(catalog.billboard_of(emitter.material), billboard_transform(particle, view));
+            for_each_part(emitter, context.assets.scene, catalog,
+                          [&](std::uint32_t batch, const scene::Part& part) {
+                              queue(batch, combined(mesh_transform(particle), part.transform));
+                          });
+        }
+    }
+}
+
+void MeshRenderer::draw_solid(const DrawContext& context) {
+    if (!solid_.empty()) {
+        // A counting sort of positions, so that the ring, which may be uncached memory, is written in order.
+        const Catalog& catalog = context.assets.catalog;
+        batch_cursors_.resize(catalog.size());
+        for (const std::uint32_t batch : used_batches_) batch_cursors_[batch] = 0;
+        used_batches_.clear();
+        for (const Visible& visible : solid_) {
+            if (batch_cursors_[visible.batch]++ == 0) used_batches_.push_back(visible.batch);
+        }
+        std::sort(used_batches_.begin(), used_batches_.end());
+        std::uint32_t first = 0;
+        for (const std::uint32_t batch : used_batches_) {
+            add_draw(catalog, batch, first, batch_cursors_[batch]);
+            first += std::exchange(batch_cursors_[batch], first);
+        }
+        by_batch_.resize(solid_.size());
+        for (std::uint32_t i = 0; i < solid_.size(); ++i) by_batch_[batch_cursors_[solid_[i].batch]++] = i;
+
+        const auto instances = context.frame.allocate<InstanceRecord>(solid_.size());
+        for (std::size_t i = 0; i < solid_.size(); ++i) {
+            const Visible& visible = solid_[by_batch_[i]];
+            const Source& source = sources_[visible.source];
+            instances.items[i] = placed(*visible.record, context.view.eye, source.first_id, source.zone);
+        }
+        context.pass.set_depth({.compare = nearer_or_equal, .write = true});
+        submit(context, instances.range, false, solid_clipped_);
+    }
+    solid_.clear();
+    sources_.clear();
+    solid_clipped_ = false;
+}
+
+void MeshRenderer::draw_blended(const DrawContext& context) {
+    if (queue_.entries().empty()) return;
+    if (context.assets.features.has(Feature::alpha_sort)) queue_.sort();
+    const std::span<const AlphaQueue::Entry> entries = queue_.entries();
+    const auto instances = context.frame.allocate<InstanceRecord>(entries.size());
+    for (std::uint32_t i = 0; i < entries.size(); ++i) {
+        instances.items[i] = queue_.record_of(entries[i]);
+        if (i > 0 && entries[i].batch == entries[i - 1].batch) {
+            ++draws_.back().instances;
+        } else {
+            add_draw(context.assets.catalog, entries[i].batch, i, 1);
+        }
+    }
+    context.pass.set_depth({.compare = nearer_or_equal});
+    submit(context, instances.range, true, std::exchange(queue_clipped_, false));
+    queue_.clear();
+}
+
+void MeshRenderer::add_draw(const Catalog& catalog, std::uint32_t index, std::uint32_t first_instance,
+                            std::uint32_t instances) {
+    if (first_instance == 0) {
+        batches_.clear();
+        draws_.clear();
+        textures_.clear();
+        labels_.clear();
+    }
+    const Batch& batch = catalog[index];
+    batches_.push_back(&batch);
+    draws_.push_back(
+        {batch.draw.indices, instances, batch.draw.first_index, batch.draw.vertex_offset, first_instance});
+    textures_.push_back(batch.textures);
+    labels_.emplace_back(batch.label);
+}
+
+void MeshRenderer::submit(const DrawContext& context, rhi::BufferRange instances, bool blended,
+                          bool clipped) {
+    rhi::PassEncoder& pass = context.pass;
+    const auto records = context.frame.allocate<BatchRecord>(batches_.size());
+    for (std::size_t i = 0; i < batches_.size(); ++i) records.items[i] = batches_[i]->record;
+    pass.set_storage(storage_instances, instances);
+    pass.set_storage(storage_batches, records.range);
+    context.assets.arena.bind(pass);
+
+    // A blended pipeline reads the alpha mode from the batch.
+    const std::uint32_t kept = blended ? ~shader_alpha_test : ~0U;
+    const auto state_of = [&](std::size_t i) {
+        return std::tuple(batches_[i]->features & kept, batches_[i]->cull, batches_[i]->front_face);
+    };
+    std::optional<std::uint32_t> bound_features;
+    for (std::uint32_t first = 0, end = 0; first < batches_.size(); first = end) {
+        while (end < batches_.size() && state_of(end) == state_of(first)) ++end;
+        const auto [features, cull, front_face] = state_of(first);
+        if (std::exchange(bound_features, features) != features) {
+            context.use(
+                pipeline_of(context, features | (blended ? shader_blended : 0) | clip_feature(clipped)));
+        }
+        pass.set_cull(context.settings.shading == Shading::shadow ? rhi::Cull::none : cull, front_face);
+        pass.multi_draw({.draws = std::span(draws_).subspan(first, end - first),
+                         .textures = std::span(textures_).subspan(first, end - first),
+                         .labels = std::span(labels_).subspan(first, end - first),
+                         .first_draw_index = first});
+    }
+}
+
+}  // namespace acrender::render

@@ -1,0 +1,56 @@
+// Culls meshes and particles, and draws them as multi-draws: solid ones by batch, blended ones by depth.
+#pragma once
+
+#include "core/render/alpha_queue.hpp"
+#include "core/render/draw_context.hpp"
+
+namespace acrender::render {
+
+class MeshRenderer {
+public:
+    // Gathers what the outlook shows of a resident. With `blended`, its blended things are queued too.
+    void collect(const DrawContext& context, const Resident& resident, const Outlook& outlook, bool blended);
+
+    // Each draws, and then forgets, what has been gathered.
+    void draw_solid(const DrawContext& context);
+    void draw_blended(const DrawContext& context);
+
+    std::uint64_t take_visible_count() { return std::exchange(visible_count_, 0); }
+    // After a frame that failed half way.
+    void forget();
+
+private:
+    struct Visible {
+        const InstanceRecord* record = nullptr;
+        std::uint32_t batch = 0;
+        std::uint32_t source = 0;
+    };
+    // What a resident adds to its records.
+    struct Source {
+        std::uint32_t first_id = 0;
+        std::uint16_t zone = 0;
+    };
+
+    void collect_particles(const DrawContext& context, const Resident& resident, const Outlook& outlook);
+    void add_draw(const Catalog& catalog, std::uint32_t batch, std::uint32_t first_instance,
+                  std::uint32_t instances);
+    void submit(const DrawContext& context, rhi::BufferRange instances, bool blended, bool clipped);
+
+    std::vector<Visible> solid_;
+    std::vector<Source> sources_;
+    bool solid_clipped_ = false;
+    AlphaQueue queue_;
+    bool queue_clipped_ = false;
+    std::uint64_t visible_count_ = 0;
+
+    // Kept between frames, so that a steady frame allocates nothing.
+    std::vector<std::uint32_t> batch_cursors_;
+    std::vector<std::uint32_t> used_batches_;
+    std::vector<std::uint32_t> by_batch_;
+    std::vector<const Batch*> batches_;
+    std::vector<rhi::IndexedDraw> draws_;
+    std::vector<rhi::DrawTextures> textures_;
+    std::vector<std::string_view> labels_;
+};
+
+}  // namespace acrender::render

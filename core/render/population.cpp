@@ -1,0 +1,213 @@
+#include "core/render/population.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <glm/gtc/packing.hpp>
+#include <glm/matrix.hpp>
+#include <limits>
+#include <unordered_map>
+
+#include "core/base/text.hpp"
+#include "core/render/particles.hpp"
+#include "core/render/scenery.hpp"
+
+namespace acrender::render {
+
+namespace {
+
+constexpr float cluster_width = 96;
+constexpr std::uint32_t cluster_items = 64;
+constexpr float mesh_line_width = 2;  // pixels
+constexpr float mesh_point_width = 3;
+
+scene::Box placed(const scene::Transform& transform, const scene::Box& box) {
+    const vec3 center = transform * vec4((box.min + box.max) / 2.0F, 1);
+    const vec3 half = (box.max - box.min) / 2.0F;
+    const vec3 extent =
+        glm::abs(transform[0]) * half.x + glm::abs(transform[1]) * half.y + glm::abs(transform[2]) * half.z;
+    return {center - extent, center + extent};
+}
+
+}  // namespace
+
+scene::Transform combined(const scene::Transform& outer, const scene::Transform& inner) {
+    return outer * mat4(inner);
+}
+
+bool mirrors(const scene::Transform& transform) {
+    return glm::determinant(glm::dmat3(glm::mat3(transform))) < 0;
+}
+
+InstanceRecord record_of(const scene::Transform& transform, vec4 tint) {
+    const glm::mat3x4 rows = glm::transpose(transform);
+    InstanceRecord record = {.rows = {rows[0], rows[1], rows[2]}};
+    for (int i = 0; i < 4; ++i) record.tint[i] = glm::packHalf1x16(std::min(tint[i], 65000.0F));
+    return record;
+}
+
+Population::Population(std::shared_ptr<const scene::Contents> contents, const PopulationSource& source)
+    : scene_(source.scene), contents_(std::move(contents)), owner_(source.owner), in_cell_(source.in_cell) {
+    std::unordered_map<std::uint32_t, std::uint32_t> unnamed;
+    for (std::uint32_t i = 0; i < contents_->instances.size(); ++i) {
+        const scene::Instance& instance = contents_->instances[i];
+        if (!in_cell_ && !source.features.has(Feature::objects)) break;
+        add(instance,
+            {Origin::Kind::instance, i, instance.name.empty() ? ++unnamed[instance.model.index] : 0}, source);
+    }
+    for (std::uint32_t i = 0; i < contents_->scenery.size() && source.features.has(Feature::scenery); ++i) {
+        scatter(contents_->scenery[i], source.ground,
+                [&](const scene::Instance& instance, std::uint32_t number) {
+                    add(instance, {Origin::Kind::scenery, i, number + 1}, source);
+                });
+    }
+    for (std::uint32_t i = 0; i < contents_->emitters.size(); ++i) {
+        const scene::Emitter& emitter = contents_->emitters[i];
+        if (!source.features.has(emitter.model ? Feature::mesh_particles : Feature::billboard_particles))
+            continue;
+        fountains.push_back({.emitter = &emitter, .box = bounds_of(emitter, scene_), .id = id_count()});
+        origins_.push_back({Origin::Kind::emitter, i, i + 1, &source.catalog.material_of(emitter.material)});
+    }
+    gather_clusters();
+}
+
+void Population::add(const scene::Instance& instance, Origin origin, const PopulationSource& source) {
+    if (!instance.model) return;
+    const Features& features = source.features;
+    const std::vector<scene::Part>& parts = scene_.models[instance.model.index].parts;
+    const vec4 tint = {instance.tint, features.has(Feature::fade) ? instance.alpha : 1};
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        const scene::Mesh& mesh = scene_.meshes[parts[i].mesh.index];
+        const scene::Transform transform = combined(instance.transform, parts[i].transform);
+        const scene::Box box = placed(transform, mesh.bounds);
+        origin.material = &source.catalog.material_of(parts[i].material);
+        if (mesh.topology != scene::Topology::triangles) {
+            add_lines(mesh, transform, origin.material->color * tint);
+        } else if (mesh.index_count > 0 && tint.a > 0) {
+            InstanceRecord record = record_of(transform, tint);
+            record.id = id_count();
+            record.zone = instance.indoor && !in_cell_ ? 1 : 0;
+            record.highlight = features.has(Feature::highlight) ? glm::packUnorm1x16(instance.highlight) : 0;
+            records.push_back(record);
+            const std::uint32_t batch = source.catalog.batch_of(instance.model, i, mirrors(transform));
+            bounds.push_back({.center = (box.min + box.max) / 2.0F,
+                              .radius = glm::distance(box.min, box.max) / 2,
+                              .draw_distance = instance.draw_distance > 0
+                                                   ? instance.draw_distance
+                                                   : std::numeric_limits<float>::infinity(),
+                              .batch = batch & 0x7fffffff,
+                              .blended = source.catalog[batch].blended || tint.a < 1});
+        }
+        origins_.push_back(origin);
+        boxes_.push_back(box);
+    }
+}
+
+void Population::add_lines(const scene::Mesh& mesh, const scene::Transform& transform, vec4 color) {
+    const std::shared_ptr<const base::Bytes> data = mesh.data.load();
+    const auto vertex_at = [&](std::uint32_t position) {
+        std::uint16_t index = 0;
+        std::memcpy(&index, &(*data)[mesh.vertex_count * sizeof(scene::Vertex) + position * sizeof index],
+                    sizeof index);
+        scene::Vertex vertex;
+        std::memcpy(static_cast<void*>(&vertex), &(*data)[index * sizeof vertex], sizeof vertex);
+        const vec4 own = vec4(vertex.color[0], vertex.color[1], vertex.color[2], vertex.color[3]) / 65535.0F;
+        return std::pair(transform * vec4(vertex.position, 1), own * color);
+    };
+    const bool points = mesh.topology == scene::Topology::points;
+    const std::uint32_t step = points ? 1 : 2;
+    for (std::uint32_t i = 0; i + step <= mesh.index_count; i += step) {
+        const auto start = vertex_at(i), end = vertex_at(i + step - 1);
+        lines.push_back({start.first, end.first, start.second, end.second,
+                         points ? mesh_point_width : mesh_line_width, id_count()});
+    }
+}
+
+void Population::gather_clusters() {
+    // The square of the map that an item is in, and then its place as authored.
+    std::vector<std::pair<std::uint64_t, std::uint32_t>> order;
+    order.reserve(bounds.size());
+    for (std::uint32_t item = 0; item < bounds.size(); ++item) {
+        const auto square = [](float place) {
+            return static_cast<std::uint64_t>(std::fmin(std::fmax(place / cluster_width, -1e6F), 1e6F) +
+                                              1e6F);
+        };
+        order.emplace_back(square(bounds[item].center.z) << 32 | square(bounds[item].center.x), item);
+    }
+    std::sort(order.begin(), order.end());
+
+    const std::vector<InstanceRecord> authored_records = records;
+    const std::vector<Bound> authored_bounds = bounds;
+    for (std::uint32_t item = 0; item < order.size(); ++item) {
+        records[item] = authored_records[order[item].second];
+        bounds[item] = authored_bounds[order[item].second];
+        const scene::Box& box = boxes_[records[item].id];
+        if (item == 0 || order[item].first != order[item - 1].first ||
+            clusters.back().count == cluster_items) {
+            clusters.push_back({.box = box, .first = item});
+        }
+        Cluster& cluster = clusters.back();
+        enclose(cluster.box, box);
+        cluster.draw_distance = std::max(cluster.draw_distance, bounds[item].draw_distance);
+        ++cluster.count;
+    }
+}
+
+void Population::light(const LightTable& table, LightRange range, std::uint32_t own) {
+    const std::uint64_t fingerprint = table.fingerprint(range) + own;
+    if (std::exchange(lit_by_, fingerprint) == fingerprint) return;
+
+    std::vector<std::uint32_t> reaching;
+    for (const Cluster& cluster : clusters) {
+        table.find_reaching(range, cluster.box, reaching);
+        for (InstanceRecord& record : std::span(records).subspan(cluster.first, cluster.count)) {
+            const Origin& origin = origins_[record.id];
+            if (origin.kind == Origin::Kind::instance && contents_->instances[origin.index].lights) {
+                const std::vector<std::uint32_t>& chosen = *contents_->instances[origin.index].lights;
+                for (std::size_t i = 0; i < std::min(chosen.size(), record.lights.size()); ++i)
+                    record.lights[i] = own + chosen[i] + 1;
+            } else {
+                record.lights = table.strongest(reaching, boxes_[record.id]);
+            }
+        }
+    }
+    for (Fountain& fountain : fountains) {
+        table.find_reaching(range, fountain.box, reaching);
+        fountain.lights = table.strongest(reaching, fountain.box);
+    }
+}
+
+void Population::mark_batches(const Catalog& catalog, vec3 eye, float reach,
+                              std::vector<std::uint8_t>& needed) const {
+    for (const Cluster& cluster : clusters) {
+        if (distance_to(eye, cluster.box) > std::min(reach, cluster.draw_distance)) continue;
+        for (const Bound& bound : std::span(bounds).subspan(cluster.first, cluster.count))
+            needed[bound.batch] = 1;
+    }
+    for (const Fountain& fountain : fountains) {
+        const scene::Emitter& emitter = *fountain.emitter;
+        if (!emitter.model) needed[catalog.billboard_of(emitter.material)] = 1;
+        for_each_part(emitter, scene_, catalog,
+                      [&](std::uint32_t batch, const scene::Part&) { needed[batch] = 1; });
+    }
+}
+
+ObjectInfo Population::describe(std::uint32_t id) const {
+    const Origin& origin = origins_[id];
+    const auto numbered = [&](const std::string& kind) {
+        return base::format("{}{}{} #{}", owner_, owner_.empty() ? "" : ": ", kind, origin.number);
+    };
+    if (origin.kind == Origin::Kind::emitter) {
+        const std::string& name = contents_->emitters[origin.index].name;
+        return {name.empty() ? numbered("emitter") : name, origin.material->name, "particles"};
+    }
+    if (origin.kind == Origin::Kind::scenery) {
+        const std::string& name = contents_->scenery[origin.index].name;
+        return {numbered(name.empty() ? base::format("scenery {}", origin.index + 1) : name),
+                origin.material->name, "scenery"};
+    }
+    const scene::Instance& instance = contents_->instances[origin.index];
+    return {instance.name.empty() ? numbered(scene_.models[instance.model.index].name) : instance.name,
+            origin.material->name, in_cell_ ? "cells" : "objects"};
+}
+
+}  // namespace acrender::render

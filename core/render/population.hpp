@@ -1,0 +1,91 @@
+// One scene::Contents made ready for culling: each part of each instance, in clusters of neighbours.
+#pragma once
+
+#include "core/render/catalog.hpp"
+#include "core/render/heightfield.hpp"
+#include "core/render/lights.hpp"
+#include "core/render/view.hpp"
+
+namespace acrender::render {
+
+// What culling reads of an item.
+struct Bound {
+    vec3 center = {};
+    float radius = 0;
+    float draw_distance = 0;  // infinite for no limit
+    std::uint32_t batch : 31 = 0;
+    std::uint32_t blended : 1 = 0;
+};
+
+struct Cluster {
+    scene::Box box = {};
+    float draw_distance = 0;
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+};
+
+struct Fountain {
+    const scene::Emitter* emitter = nullptr;
+    scene::Box box = {};  // holds every particle at every time
+    LightSet lights = {};
+    std::uint32_t id = 0;
+};
+
+struct PopulationSource {
+    const scene::Scene& scene;
+    const Catalog& catalog;
+    const Features& features;
+    const Heightfield* ground = nullptr;
+    std::string owner = {};  // the group or cell, to tell unnamed things apart
+    bool in_cell = false;
+};
+
+// IDs count from 0 within a population. A record's zone is 1 for an indoor instance outside any cell.
+class Population {
+public:
+    Population(std::shared_ptr<const scene::Contents> contents, const PopulationSource& source);
+
+    const scene::Contents& contents() const { return *contents_; }
+
+    // Chooses light sets among `range`; `own` is where this population's lights start.
+    void light(const LightTable& table, LightRange range, std::uint32_t own);
+
+    // Marks the batches of all that can be drawn within `reach` of `eye`.
+    void mark_batches(const Catalog& catalog, vec3 eye, float reach, std::vector<std::uint8_t>& needed) const;
+
+    std::uint32_t id_count() const { return origins_.size(); }
+    ObjectInfo describe(std::uint32_t id) const;
+
+    std::vector<InstanceRecord> records;  // in world space
+    std::vector<Bound> bounds;            // one for each record
+    std::vector<Cluster> clusters;
+    std::vector<Fountain> fountains;
+    std::vector<LineRecord> lines;
+
+private:
+    struct Origin {
+        enum class Kind : std::uint8_t { instance, scenery, emitter } kind = Kind::instance;
+        std::uint32_t index = 0;
+        std::uint32_t number = 0;  // of the try, or among the unnamed instances of the model
+        const scene::Material* material = nullptr;
+    };
+
+    void add(const scene::Instance& instance, Origin origin, const PopulationSource& source);
+    void add_lines(const scene::Mesh& mesh, const scene::Transform& transform, vec4 color);
+    void gather_clusters();
+
+    const scene::Scene& scene_;
+    std::shared_ptr<const scene::Contents> contents_;
+    std::string owner_;
+    bool in_cell_;
+    std::vector<Origin> origins_;
+    std::vector<scene::Box> boxes_;  // one for each ID
+    std::optional<std::uint64_t> lit_by_;
+};
+
+// `inner`, and then `outer`.
+scene::Transform combined(const scene::Transform& outer, const scene::Transform& inner);
+bool mirrors(const scene::Transform& transform);
+InstanceRecord record_of(const scene::Transform& transform, vec4 tint);
+
+}  // namespace acrender::render

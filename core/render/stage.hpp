@@ -1,0 +1,44 @@
+// One world, loaded and ready to be drawn from any view: the checkpoint's own, or an offscreen view's.
+#pragma once
+
+#include "core/render/environment.hpp"
+#include "core/render/landscape.hpp"
+#include "core/render/population.hpp"
+#include "core/render/portals.hpp"
+
+namespace acrender::render {
+
+struct Resident {
+    std::shared_ptr<Population> population = {};
+    std::uint32_t first_id = 0;
+};
+
+struct Stage {
+    std::shared_ptr<const scene::Shot> shot = {};
+    Size size = {};
+    float reach = 0;  // nothing farther from the eye is loaded, or drawn
+    Environment environment = {};
+    std::uint32_t shader_features = 0;
+
+    LightTable lights = {};
+    LightRange outdoor_lights = {};  // those after it are in cells
+    std::vector<Resident> outdoors = {};
+    const Landscape* landscape = nullptr;
+    CellGraph graph = {};
+    std::vector<Resident> cells = {};  // one for each cell of the graph
+    std::vector<LineRecord> tested_lines = {};
+    std::vector<LineRecord> untested_lines = {};
+
+    std::uint32_t sky_id = 0;
+    std::uint32_t weather_id = 0;
+    std::uint32_t transit_id = 0;
+    std::uint32_t first_landblock_id = 0;
+};
+
+// Premultiplied, as all that is drawn over it is.
+inline std::array<float, 4> background_of(const Stage& stage) {
+    const vec4 color = stage.shot->background;
+    return {color.r * color.a, color.g * color.a, color.b * color.a, color.a};
+}
+
+}  // namespace acrender::render

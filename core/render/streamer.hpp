@@ -1,0 +1,44 @@
+// Turns a checkpoint into stages, and loads what they need. What the last checkpoint shares with the
+// next one is kept; nothing that is kept changes a pixel.
+#pragma once
+
+#include <map>
+
+#include "core/render/assets.hpp"
+#include "core/render/object_table.hpp"
+#include "core/render/stage.hpp"
+
+namespace acrender::render {
+
+class Streamer {
+public:
+    Streamer(Assets& assets, std::optional<std::uint32_t> day_group)
+        : assets_(assets), day_group_(day_group) {}
+
+    void prepare(const std::shared_ptr<const scene::Shot>& shot, Size size, ObjectTable& objects);
+
+    const Stage& main() const { return stages_.front(); }
+    std::span<const Stage> offscreen() const { return std::span(stages_).subspan(1); }
+
+private:
+    struct Building {
+        std::shared_ptr<const scene::Rooms> rooms = {};
+        std::vector<std::shared_ptr<Population>> cells = {};
+    };
+
+    Stage make_stage(const std::shared_ptr<const scene::Shot>& shot, Size size, ObjectTable& objects) const;
+    void choose_landscape(Stage& stage, ObjectTable& objects);
+    void populate_outdoors(Stage& stage, ObjectTable& objects, bool with_groups);
+    void populate_cells(Stage& stage, ObjectTable& objects);
+    void load();
+
+    Assets& assets_;
+    std::optional<std::uint32_t> day_group_;
+    std::vector<Stage> stages_;
+    std::optional<Landscape> landscape_;
+    // By group and terrain, since scenery stands on the terrain.
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::shared_ptr<Population>> groups_;
+    std::map<std::uint32_t, Building> buildings_;
+};
+
+}  // namespace acrender::render

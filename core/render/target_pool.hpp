@@ -1,0 +1,44 @@
+// Render targets by name, made when first asked for and again when their description changes.
+#pragma once
+
+#include <vector>
+
+#include "core/render/subject.hpp"
+
+namespace acrender::render {
+
+inline rhi::TextureDescription target_of(std::string_view name, rhi::Format format, Size size,
+                                         std::uint32_t samples = 1) {
+    return {.name = name, .format = format, .width = size.width, .height = size.height, .samples = samples};
+}
+
+class TargetPool {
+public:
+    explicit TargetPool(rhi::Device& device);
+
+    // The name must be a literal; `number` tells apart targets that share one.
+    rhi::TextureHandle get(const rhi::TextureDescription& description, std::size_t number = 0);
+    // Of a target that get() returned.
+    rhi::SlotHandle slot_of(rhi::TextureHandle target);
+
+    // Linear and clamped.
+    rhi::SamplerHandle smooth() const { return smooth_; }
+
+    // Destroys the targets that nothing has asked for since the last call.
+    void trim();
+
+private:
+    struct Entry {
+        rhi::TextureDescription description = {};
+        std::size_t number = 0;
+        bool used = false;
+        rhi::RenderTarget target = {};
+        rhi::TextureSlot slot = {};
+    };
+
+    rhi::Device& device_;
+    rhi::Sampler smooth_;
+    std::vector<Entry> entries_;
+};
+
+}  // namespace acrender::render

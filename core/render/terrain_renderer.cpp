@@ -1,0 +1,92 @@
+#include "core/render/terrain_renderer.hpp"
+
+#include <acrender_render_shaders.hpp>
+
+namespace acrender::render {
+
+namespace {
+
+struct TerrainBlock {
+    vec4 tiling = {};
+    vec4 mask_tiling = {};
+    vec4 water = {};
+    vec4 road = {};
+    uvec4 numbers = {};
+};
+
+// Texture coordinates start near the eye, where they must be most precise.
+vec3 tiling_of(vec3 eye, float size) {
+    return {glm::fract(glm::dvec2(eye.x, eye.z) / double{size}), 1 / size};
+}
+
+rhi::PipelineDescription pipeline_of(const DrawContext& context, bool clipped) {
+    using enum rhi::VertexFormat;
+    if (context.settings.shading == Shading::shadow) {
+        return {.name = "terrain shadow",
+                .vertex = &shaders::terrain_shadow_vert,
+                .attributes = {{{float3, 0}}},
+                .vertex_stride = sizeof(TerrainVertex)};
+    }
+    constexpr std::array fragments = {&shaders::terrain_frag, &shaders::terrain_effects_frag,
+                                      &shaders::terrain_gbuffer_frag};
+    return {.name = "terrain",
+            .vertex = &shaders::terrain_vert,
+            .fragment = fragments[static_cast<std::size_t>(context.settings.shading)],
+            .features = (context.surface_features() & ~shader_reflections) | clip_feature(clipped),
+            .attributes = {{{float3, offsetof(TerrainVertex, position)},
+                            {snorm16x4, offsetof(TerrainVertex, normal)},
+                            {float3, offsetof(TerrainVertex, cell_uv)},
+                            {uint1, offsetof(TerrainVertex, layers)},
+                            {uint1, offsetof(TerrainVertex, cell)},
+                            {uint1, offsetof(TerrainVertex, landblock)}}},
+            .vertex_stride = sizeof(TerrainVertex),
+            .clip_distances = clipped};
+}
+
+}  // namespace
+
+void TerrainRenderer::draw(const DrawContext& context, const Outlook& outlook) {
+    const Landscape* landscape = context.stage.landscape;
+    if (!landscape) return;
+    static constexpr Landscape::BlockLights unlit = {};
+    draws_.clear();
+    lights_.assign(1, &unlit);
+    for (const Landscape::Block& block : landscape->blocks()) {
+        if (outlook.frustum.planes_cutting(relative_to(context.view.eye, block.box)) == Frustum::outside)
+            continue;
+        draws_.push_back(block.draw);
+        if (!block.lights) continue;
+        draws_.back().first_instance = lights_.size() * Landscape::cells_in_block;
+        lights_.push_back(block.lights);
+    }
+    if (draws_.empty()) return;
+
+    rhi::PassEncoder& pass = context.pass;
+    const auto scope = pass.scope("terrain");
+    const auto light_sets = context.frame.allocate<Landscape::BlockLights>(lights_.size());
+    for (std::size_t i = 0; i < lights_.size(); ++i) light_sets.items[i] = *lights_[i];
+
+    const scene::Terrain& terrain = landscape->field().terrain();
+    const TexturePlace masks = context.assets.textures.place_of(
+        context.assets.features.has(Feature::terrain_masks) ? terrain.masks : TextureRef{});
+    const scene::Water water = terrain.water.value_or(scene::Water{});
+    const auto road_layer = static_cast<float>(terrain.layers.size());
+    const TerrainBlock block = {
+        .tiling = {tiling_of(context.view.eye, terrain.texture_size), 0},
+        .mask_tiling = {tiling_of(context.view.eye, terrain.mask_size), masks.layer},
+        .water = {water.color, 1 / std::max(water.clear_depth, 1e-3F)},
+        .road = {std::max(terrain.road_width, 1e-3F) / 2 / scene::terrain_cell_size, road_layer,
+                 water.texture ? road_layer + (terrain.road ? 1.0F : 0.0F) : -1, 0},
+        .numbers = {outlook.zone, context.stage.first_landblock_id, 0, 0}};
+
+    context.use(pipeline_of(context, outlook.clipped));
+    context.assets.arena.bind(pass);
+    pass.set_storage(storage_instances, light_sets.range);
+    pass.set_uniform(uniform_renderer, context.frame.upload_value(block));
+    pass.set_textures({landscape->array(), masks.slot});
+    pass.set_cull(context.settings.shading == Shading::shadow ? rhi::Cull::none : rhi::Cull::back);
+    pass.set_depth({.compare = nearer_or_equal, .write = true});
+    pass.multi_draw({.draws = draws_});
+}
+
+}  // namespace acrender::render

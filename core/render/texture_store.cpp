@@ -1,0 +1,185 @@
+#include "core/render/texture_store.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "core/base/parallel.hpp"
+#include "core/image/bc.hpp"
+#include "core/rhi/formats.hpp"
+
+namespace acrender::render {
+
+namespace {
+
+constexpr std::uint64_t page_bytes = 16 << 20;
+constexpr std::uint64_t page_layers = 256;
+constexpr std::uint64_t bytes_decoded_at_once = 8 << 20;
+
+image::BcFormat bc_format(scene::TextureFormat format) {
+    return static_cast<image::BcFormat>(static_cast<int>(format) -
+                                        static_cast<int>(scene::TextureFormat::bc1));
+}
+
+std::size_t level_bytes(const scene::Texture& texture, std::uint32_t level, bool compressed) {
+    const std::uint32_t width = rhi::level_extent(texture.width, level),
+                        height = rhi::level_extent(texture.height, level);
+    return compressed ? image::bc_size(bc_format(texture.format), width, height)
+                      : std::size_t{width} * height * 4;
+}
+
+std::uint64_t decoded_bytes(const scene::Texture& texture) { return level_bytes(texture, 0, false) * 4 / 3; }
+
+std::shared_ptr<const base::Bytes> decode(const scene::Texture& texture, base::ByteView blocks) {
+    auto texels = std::make_shared<base::Bytes>();
+    for (std::uint32_t level = 0; level < texture.levels; ++level) {
+        const image::Image decoded =
+            image::decode_bc(bc_format(texture.format), rhi::level_extent(texture.width, level),
+                             rhi::level_extent(texture.height, level), blocks);
+        texels->insert(texels->end(), decoded.pixels.begin(), decoded.pixels.end());
+        blocks = blocks.subspan(level_bytes(texture, level, true));
+    }
+    return texels;
+}
+
+// The scene's sampler enumerations list their values in the RHI's order.
+rhi::SamplerDescription sampler_of(const scene::Texture& texture, std::uint32_t anisotropy) {
+    const bool smooth = texture.magnify == scene::Filter::linear && texture.minify == scene::Filter::linear &&
+                        texture.mip == scene::MipFilter::linear;
+    return {.magnify = static_cast<rhi::Filter>(texture.magnify),
+            .minify = static_cast<rhi::Filter>(texture.minify),
+            .mip = static_cast<rhi::MipFilter>(texture.mip),
+            .wrap_u = static_cast<rhi::Wrap>(texture.wrap_u),
+            .wrap_v = static_cast<rhi::Wrap>(texture.wrap_v),
+            .anisotropy = smooth ? anisotropy : 1};
+}
+
+}  // namespace
+
+TextureStore::TextureStore(rhi::Device& device, const scene::Scene& scene, std::uint64_t budget)
+    : device_(device), scene_(scene), budget_(budget), entries_(scene.textures.size()) {
+    std::map<std::array<std::uint32_t, 9>, std::uint32_t> open_pages;
+    for (std::uint32_t index = 0; index < scene.textures.size(); ++index) {
+        const scene::Texture& texture = scene.textures[index];
+        const auto key_of = [](auto... fields) { return std::array{static_cast<std::uint32_t>(fields)...}; };
+        const auto key = key_of(format_of(texture), texture.width, texture.height, texture.levels,
+                                texture.magnify, texture.minify, texture.mip, texture.wrap_u, texture.wrap_v);
+        const std::uint64_t bytes = decoded_bytes(texture);
+        const auto open = open_pages.find(key);
+        if (open == open_pages.end() ||
+            pages_[open->second].members.size() >= std::min(page_layers, page_bytes / bytes)) {
+            open_pages[key] = pages_.size();
+            pages_.push_back({.layer_bytes = bytes});
+        }
+        std::vector<std::uint32_t>& members = pages_[open_pages[key]].members;
+        entries_[index] = {.page = open_pages[key], .layer = static_cast<std::uint32_t>(members.size())};
+        members.push_back(index);
+    }
+}
+
+// Drivers' BC decoders round differently, so portable sampling decodes on the CPU.
+rhi::Format TextureStore::format_of(const scene::Texture& texture) const {
+    using enum rhi::Format;
+    constexpr std::array<std::array<rhi::Format, 2>, 4> formats = {
+        {{rgba8, rgba8_srgb}, {bc1, bc1_srgb}, {bc2, bc2_srgb}, {bc3, bc3_srgb}}};
+    const bool native = device_.options().sampling == rhi::Sampling::native;
+    return formats[native ? static_cast<std::size_t>(texture.format) : 0][texture.srgb ? 1 : 0];
+}
+
+rhi::Texture TextureStore::create(const scene::Texture& like, std::size_t layers) const {
+    return device_.create_texture({.name = like.name,
+                                   .format = format_of(like),
+                                   .width = like.width,
+                                   .height = like.height,
+                                   .layers = static_cast<std::uint32_t>(layers),
+                                   .levels = like.levels});
+}
+
+void TextureStore::upload(std::span<const Upload> uploads) const {
+    const bool native = device_.options().sampling == rhi::Sampling::native;
+    while (!uploads.empty()) {
+        std::size_t count = 0;
+        for (std::uint64_t bytes = 0;
+             count < uploads.size() && (bytes < bytes_decoded_at_once || count < base::core_count());
+             ++count) {
+            bytes += decoded_bytes(scene_.textures[uploads[count].texture]);
+        }
+        std::vector<std::shared_ptr<const base::Bytes>> texels(count);
+        base::parallel_for(count, [&](std::size_t i) {
+            const scene::Texture& texture = scene_.textures[uploads[i].texture];
+            texels[i] = texture.texels.load();
+            if (texture.format != scene::TextureFormat::rgba8 && !native)
+                texels[i] = decode(texture, *texels[i]);
+        });
+        for (std::size_t i = 0; i < count; ++i) {
+            const scene::Texture& texture = scene_.textures[uploads[i].texture];
+            base::ByteView rest = *texels[i];
+            for (rhi::Subresource to = uploads[i].to; to.level < texture.levels; ++to.level) {
+                const std::size_t size =
+                    level_bytes(texture, to.level, native && texture.format != scene::TextureFormat::rgba8);
+                device_.write(to, rest.first(size));
+                rest = rest.subspan(size);
+            }
+        }
+        uploads = uploads.subspan(count);
+    }
+}
+
+void TextureStore::load(std::span<const TextureRef> textures, std::uint32_t anisotropy) {
+    ++round_;
+    if (device_.options().sampling == rhi::Sampling::portable) anisotropy = 1;
+    std::vector<Upload> uploads;
+    for (const TextureRef texture : textures) {
+        if (!texture) continue;
+        Entry& entry = entries_[texture.index];
+        Page& page = pages_[entry.page];
+        page.last_use = round_;
+        if (!page.texture) page.texture = create(scene_.textures[texture.index], page.members.size());
+        if (!page.slot || page.anisotropy != anisotropy) {
+            page.anisotropy = anisotropy;
+            page.slot = {};
+            page.sampler = device_.create_sampler(sampler_of(scene_.textures[texture.index], anisotropy));
+            page.slot = device_.create_slot(page.texture, page.sampler);
+        }
+        if (!std::exchange(entry.loaded, true))
+            uploads.push_back({texture.index, {page.texture, entry.layer}});
+    }
+    upload(uploads);
+    if (!uploads.empty()) evict();
+}
+
+void TextureStore::evict() {
+    std::uint64_t resident = 0;
+    std::vector<Page*> unused;
+    for (Page& page : pages_) {
+        if (!page.texture) continue;
+        resident += page.layer_bytes * page.members.size();
+        if (page.last_use != round_) unused.push_back(&page);
+    }
+    std::sort(unused.begin(), unused.end(),
+              [](const Page* a, const Page* b) { return a->last_use < b->last_use; });
+    for (Page* page : unused) {
+        if (resident <= budget_) break;
+        resident -= page->layer_bytes * page->members.size();
+        page->slot = {};
+        page->texture = {};
+        for (const std::uint32_t member : page->members) entries_[member].loaded = false;
+    }
+}
+
+TexturePlace TextureStore::place_of(TextureRef texture) const {
+    if (!texture) return {device_.white_slot(), 0};
+    const Entry& entry = entries_[texture.index];
+    return {pages_[entry.page].slot, entry.layer};
+}
+
+rhi::Texture TextureStore::make_array(std::span<const TextureRef> layers) const {
+    rhi::Texture array = create(scene_.textures[layers.front().index], layers.size());
+    std::vector<Upload> uploads;
+    for (std::uint32_t layer = 0; layer < layers.size(); ++layer)
+        uploads.push_back({layers[layer].index, {array, layer}});
+    upload(uploads);
+    return array;
+}
+
+}  // namespace acrender::render

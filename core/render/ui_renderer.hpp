@@ -1,0 +1,42 @@
+// Turns UI elements into quads, and draws them over the frame.
+#pragma once
+
+#include "core/render/draw_context.hpp"
+#include "core/render/object_table.hpp"
+
+namespace acrender::render {
+
+class UiRenderer {
+public:
+    // `authored` is the size that the elements' rectangles refer to.
+    void prepare(const Assets& assets, const Stage& stage, Size authored, ObjectTable& objects);
+
+    // `views` holds a slot for each of the shot's offscreen views.
+    void draw(const DrawContext& context, std::span<const rhi::SlotHandle> views) const;
+
+    bool empty() const { return quads_.empty(); }
+
+private:
+    struct Quad {
+        vec4 rect = {};  // left, top, right, bottom
+        vec4 uv = {};
+        vec4 color = {};
+        float layer = 0;
+        std::uint32_t id = 0;
+    };
+    // Quads that share a texture and a scissor.
+    struct Run {
+        rhi::SlotHandle slot = {};
+        scene::Ref<scene::OffscreenView> view = {};
+        rhi::Rect scissor = {};
+        std::string_view label = {};
+        std::uint32_t first = 0;
+        std::uint32_t count = 0;
+    };
+    struct Layout;
+
+    std::vector<Quad> quads_;
+    std::vector<Run> runs_;
+};
+
+}  // namespace acrender::render

@@ -1,0 +1,232 @@
+#include "core/render/world_renderer.hpp"
+
+#include <acrender_render_shaders.hpp>
+
+#include "core/base/error.hpp"
+#include "core/render/atmosphere.hpp"
+#include "core/render/line_renderer.hpp"
+
+namespace acrender::render {
+
+namespace {
+
+// The outdoors starts this far inside a doorway, so that a pane or a sill on its plane is kept.
+constexpr float doorway_overlap = 0.05F;
+
+rhi::Rect whole(Size size) { return {0, 0, size.width, size.height}; }
+
+// The doorway's own plane: ground between the eye and the doorway is not outdoors.
+vec4 beyond(const CellGraph::Portal& doorway, const View& view) {
+    const glm::dvec4 plane = {doorway.normal,
+                              doorway_overlap - glm::dot(doorway.normal, doorway.center - view.eye)};
+    return plane * glm::inverse(glm::dmat4(view.view_projection));
+}
+
+}  // namespace
+
+Outlook WorldRenderer::add_zone(const DrawContext& context, const ClipPlanes& planes, bool clip, vec3 ambient,
+                                float sun) {
+    if (zones_.size() >= 0xffff)
+        base::fail_input("a checkpoint shows more than 65,535 cells. Join small cells.");
+    if (sun < 1 && !context.assets.features.has(Feature::indoor_lighting)) {
+        ambient = context.stage.environment.ambient;
+        sun = 1;
+    }
+    zones_.push_back({clip ? planes : no_clipping(), ambient, sun});
+    return {Frustum(context.view, zones_.back().planes), static_cast<std::uint16_t>(zones_.size() - 1),
+            zones_.back().planes != no_clipping()};
+}
+
+void WorldRenderer::bind_zones(const DrawContext& context) const {
+    context.pass.set_storage(storage_zones, context.frame.upload(base::bytes_of(zones_)));
+}
+
+void WorldRenderer::collect(const DrawContext& context, const Resident& resident, const Outlook& outlook) {
+    meshes_.collect(context, resident, outlook, options_.blended_follows && context.draws_blended());
+    if (!resident.population->lines.empty()) with_lines_.emplace_back(&resident, outlook);
+}
+
+void WorldRenderer::draw_solid(const DrawContext& context, const SolidOptions& options) {
+    options_ = options;
+    meshes_.forget();
+    meshes_.take_visible_count();
+    zones_.assign(1, {});
+    windows_.clear();
+    entrances_.clear();
+    with_lines_.clear();
+    if (const auto cell = context.stage.graph.cell_at(context.view.eye)) {
+        draw_from_inside(context, *cell);
+    } else {
+        draw_outdoors(context, Region::whole_screen(), nullptr, true);
+    }
+    visible_instances_ = meshes_.take_visible_count();
+}
+
+void WorldRenderer::draw_from_inside(const DrawContext& context, std::uint32_t cell) {
+    const CellGraph& graph = context.stage.graph;
+    const Features& features = context.assets.features;
+    from_inside_.look_from(cell, graph, context.view);
+    for (const PortalVisibility::Seen& exit : from_inside_.doorways()) {
+        const CellGraph::Portal& doorway = graph.portals[exit.index];
+        // On the threshold, indoors and outdoors share the screen and the depth buffer.
+        const bool on_threshold = stands_in(doorway, context.view);
+        draw_outdoors(context, exit.region, on_threshold ? nullptr : &doorway, !on_threshold);
+        if (on_threshold || options_.keep_outdoor_depth) continue;
+
+        // All that is outdoors lies behind all that is indoors, so this keeps the order back to front.
+        const rhi::Rect area = windows_.back().scissor;
+        if (options_.blended_follows) draw_queue_and_weather(context);
+        if (features.has(Feature::interior_depth_clear)) context.pass.clear_depth(area, far_depth);
+    }
+    context.pass.set_scissor(whole(context.view.size));
+
+    if (features.has(Feature::portal_visibility)) {
+        draw_cells(context, from_inside_.cells());
+    } else {
+        all_cells_.clear();
+        for (std::uint32_t each = 0; each < graph.cells.size(); ++each)
+            all_cells_.push_back({each, Region::whole_screen()});
+        draw_cells(context, all_cells_);
+    }
+}
+
+void WorldRenderer::draw_outdoors(const DrawContext& context, const Region& region,
+                                  const CellGraph::Portal* doorway, bool look_in) {
+    const Stage& stage = context.stage;
+    const Size size = context.view.size;
+    ClipPlanes planes = region.clip_planes(size, rhi::clip_distance_count - 1);
+    if (doorway) planes.back() = beyond(*doorway, context.view);
+    const bool clip = context.assets.features.has(Feature::doorway_clipping);
+    Window& window = windows_.emplace_back(
+        Window{add_zone(context, planes, clip, stage.environment.ambient, 1),
+               context.assets.features.has(Feature::doorway_scissor) ? region.scissor(size) : whole(size)});
+    add_zone(context, planes, clip, stage.shot->indoor_ambient, 0);  // the next zone, for indoor instances
+    bind_zones(context);
+
+    context.pass.set_scissor(window.scissor);
+    if (options_.sky) draw_sky(context);
+    terrain_.draw(context, window.outlook);
+    {
+        const auto scope = context.pass.scope("objects");
+        for (const Resident& resident : stage.outdoors) collect(context, resident, window.outlook);
+        meshes_.draw_solid(context);
+    }
+    if (look_in) draw_entrances(context, region, window);
+}
+
+// Where an entrance is in sight, it is marked in the stencil and its depth is pushed to the far plane:
+// the ground and the building's shell behind it then hide nothing of the rooms.
+void WorldRenderer::draw_entrances(const DrawContext& context, const Region& region, Window& window) {
+    const CellGraph& graph = context.stage.graph;
+    from_outside_.look_in(region, graph, context.view);
+    if (from_outside_.doorways().empty()) return;
+
+    bool punch = context.assets.features.has(Feature::portal_punch);
+    for (const PortalVisibility::Seen& entrance : from_outside_.doorways())
+        punch &= !stands_in(graph.portals[entrance.index], context.view);
+    rhi::PassEncoder& pass = context.pass;
+    if (punch) {
+        window.first_entrance = entrances_.size();
+        window.entrances = from_outside_.doorways().size();
+        for (const PortalVisibility::Seen& entrance : from_outside_.doorways())
+            entrances_.push_back(&graph.portals[entrance.index]);
+        pass.set_depth({.compare = nearer_or_equal});
+        pass.set_stencil({.reference = 1, .pass = rhi::StencilOp::replace});
+        draw_portals(context, window, false);
+        pass.set_depth({.write = true});
+        pass.set_stencil({.compare = rhi::Compare::equal, .reference = 1});
+        draw_portals(context, window, true);
+    }
+    draw_cells(context, from_outside_.cells());
+    if (punch) {
+        pass.set_depth({});
+        pass.set_stencil({.pass = rhi::StencilOp::zero});
+        draw_portals(context, window, false);
+        pass.set_stencil({});
+    }
+}
+
+void WorldRenderer::draw_cells(const DrawContext& context, std::span<const PortalVisibility::Seen> cells) {
+    const auto scope = context.pass.scope("cells");
+    const bool clip = context.assets.features.has(Feature::cell_clipping);
+    for (const PortalVisibility::Seen& seen : cells) {
+        const vec3 ambient = context.stage.graph.cells[seen.index].source->ambient;
+        collect(context, context.stage.cells[seen.index],
+                add_zone(context, seen.region.clip_planes(context.view.size), clip, ambient, -1));
+    }
+    bind_zones(context);
+    meshes_.draw_solid(context);
+}
+
+void WorldRenderer::draw_portals(const DrawContext& context, const Window& window, bool at_far_plane) const {
+    const std::span portals = std::span(entrances_).subspan(window.first_entrance, window.entrances);
+    std::uint32_t count = 0;
+    for (const CellGraph::Portal* portal : portals) count += 3 * (portal->points.size() - 2);
+    if (count == 0) return;
+    const auto vertices = context.frame.allocate<vec3>(count);
+    auto next = vertices.items.begin();
+    for (const CellGraph::Portal* portal : portals) {
+        for (std::size_t i = 2; i < portal->points.size(); ++i) {
+            for (const std::size_t corner : {std::size_t{0}, i - 1, i})
+                *next++ = portal->points[corner] - context.view.eye;
+        }
+    }
+    rhi::PassEncoder& pass = context.pass;
+    const auto scope = pass.scope("portals");
+    context.use({.name = "portals",
+                 .vertex = &shaders::portal_vert,
+                 .attributes = {{{rhi::VertexFormat::float3, 0}}},
+                 .vertex_stride = sizeof(vec3),
+                 .color_mask = 0});
+    rhi::PushConstants push = context.push;
+    push.scalar_b = at_far_plane ? 1e-9F : 1;
+    pass.set_push_constants(push);
+    pass.set_vertices(vertices.range);
+    pass.set_cull(rhi::Cull::none);
+    pass.draw({.vertices = count});
+}
+
+void WorldRenderer::draw_queue_and_weather(const DrawContext& context) {
+    rhi::PassEncoder& pass = context.pass;
+    pass.set_scissor(whole(context.view.size));
+    for (const auto& [resident, outlook] : with_lines_) {
+        draw_lines(context, resident->population->lines, resident->first_id, outlook,
+                   {.compare = nearer_or_equal, .write = true});
+    }
+    with_lines_.clear();
+    {
+        const auto scope = pass.scope("blended");
+        meshes_.draw_blended(context);
+    }
+    if (context.stage.environment.weather.kind != scene::WeatherKind::none) {
+        for (const Window& window : windows_) {
+            // Entrances get their depth back first, so that it does not rain indoors.
+            pass.set_scissor(window.scissor);
+            pass.set_depth({.compare = nearer_or_equal, .write = true});
+            draw_portals(context, window, false);
+            draw_weather(context, window.outlook);
+        }
+        pass.set_scissor(whole(context.view.size));
+    }
+    windows_.clear();
+}
+
+void WorldRenderer::draw_blended(const DrawContext& context) {
+    bind_zones(context);
+    draw_queue_and_weather(context);
+    const Outlook everywhere = {Frustum(context.view)};
+    draw_lines(context, context.stage.tested_lines, 0, everywhere, {.compare = nearer_or_equal});
+    draw_lines(context, context.stage.untested_lines, 0, everywhere, {});
+}
+
+void WorldRenderer::draw_casters(const DrawContext& context) {
+    const Outlook outlook = {Frustum(context.view)};
+    meshes_.forget();
+    terrain_.draw(context, outlook);
+    const auto scope = context.pass.scope("objects");
+    for (const Resident& resident : context.stage.outdoors)
+        meshes_.collect(context, resident, outlook, false);
+    meshes_.draw_solid(context);
+}
+
+}  // namespace acrender::render

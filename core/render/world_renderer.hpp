@@ -1,0 +1,63 @@
+// Draws one view of a stage in order: sky, terrain, objects, cells, blended things, weather, lines.
+#pragma once
+
+#include "core/render/mesh_renderer.hpp"
+#include "core/render/terrain_renderer.hpp"
+
+namespace acrender::render {
+
+struct SolidOptions {
+    bool sky = true;
+    // Effects read the depth of what is seen through a doorway, so it is not cleared; the outdoors'
+    // blended things then wait for draw_blended() as well.
+    bool keep_outdoor_depth = false;
+    bool blended_follows = true;
+};
+
+class WorldRenderer {
+public:
+    // The pass has a depth-stencil attachment, cleared to far_depth and 0.
+    void draw_solid(const DrawContext& context, const SolidOptions& options = {});
+    // What the last draw_solid() left, in the same pass or in one that loads its attachments.
+    void draw_blended(const DrawContext& context);
+
+    // The outdoor things that cast shadows.
+    void draw_casters(const DrawContext& context);
+
+    std::uint64_t visible_instances() const { return visible_instances_; }
+
+private:
+    // A part of the screen in which the outdoors is drawn: all of it, or a doorway.
+    struct Window {
+        Outlook outlook;
+        rhi::Rect scissor = {};
+        std::size_t first_entrance = 0;
+        std::size_t entrances = 0;
+    };
+
+    Outlook add_zone(const DrawContext& context, const ClipPlanes& planes, bool clip, vec3 ambient,
+                     float sun);
+    void bind_zones(const DrawContext& context) const;
+    void draw_from_inside(const DrawContext& context, std::uint32_t cell);
+    void draw_outdoors(const DrawContext& context, const Region& region, const CellGraph::Portal* doorway,
+                       bool look_in);
+    void draw_entrances(const DrawContext& context, const Region& region, Window& window);
+    void draw_cells(const DrawContext& context, std::span<const PortalVisibility::Seen> cells);
+    void collect(const DrawContext& context, const Resident& resident, const Outlook& outlook);
+    void draw_portals(const DrawContext& context, const Window& window, bool at_far_plane) const;
+    void draw_queue_and_weather(const DrawContext& context);
+
+    MeshRenderer meshes_;
+    TerrainRenderer terrain_;
+    PortalVisibility from_inside_;
+    PortalVisibility from_outside_;
+    SolidOptions options_;
+    std::vector<ZoneRecord> zones_;
+    std::vector<Window> windows_;
+    std::vector<const CellGraph::Portal*> entrances_;
+    std::vector<std::pair<const Resident*, Outlook>> with_lines_;
+    std::vector<PortalVisibility::Seen> all_cells_;
+    std::uint64_t visible_instances_ = 0;
+};
+
+}  // namespace acrender::render

@@ -1,0 +1,51 @@
+// Constants of the world renderers, for both C++ and GLSL.
+#ifndef ACRENDER_WORLD_CONSTANTS_H
+#define ACRENDER_WORLD_CONSTANTS_H
+
+#include "rhi_constants.h"
+
+#ifdef __cplusplus
+namespace acrender::render {
+#endif
+
+// Bits of pipeline_features.
+SHARED_UINT shader_object_ids = 0x1U;
+SHARED_UINT shader_clipped = 0x2U;
+SHARED_UINT shader_local_lights = 0x4U;
+SHARED_UINT shader_per_vertex = 0x8U;
+SHARED_UINT shader_debug = 0x10U;  // the push constants hold a debug view or the unlit mode
+SHARED_UINT shader_alpha_test = 0x20U;
+SHARED_UINT shader_blended = 0x40U;
+SHARED_UINT shader_emissive_texture = 0x80U;
+SHARED_UINT shader_night = 0x100U;
+SHARED_UINT shader_shadows = 0x200U;
+SHARED_UINT shader_reflections = 0x400U;
+SHARED_UINT shader_soft = 0x800U;
+SHARED_UINT shader_heat = 0x1000U;
+SHARED_UINT shader_taps_shift = 16U;  // three bits from here: log2 of the anisotropy
+
+SHARED_UINT storage_instances = 0U;
+SHARED_UINT storage_batches = 1U;
+SHARED_UINT storage_zones = 2U;
+SHARED_UINT storage_lights = 3U;
+SHARED_UINT uniform_renderer = 0U;
+SHARED_UINT uniform_view = 1U;
+
+// scene::AlphaMode, LightingMode and LightDebug.
+SHARED_UINT alpha_opaque = 0U;
+SHARED_UINT alpha_mask = 1U;
+SHARED_UINT alpha_additive = 3U;
+SHARED_UINT lighting_unlit = 2U;
+SHARED_UINT debug_light_only = 1U;
+SHARED_UINT debug_local_lights = 2U;
+SHARED_UINT debug_light_count = 3U;
+SHARED_UINT debug_normals = 4U;
+
+SHARED_UINT max_cascades = 4U;
+SHARED_UINT tunnel_rings = 40U;
+SHARED_UINT tunnel_segments = 32U;
+
+#ifdef __cplusplus
+}  // namespace acrender::render
+#endif
+#endif

@@ -1,0 +1,33 @@
+// The instances and batches of a mesh draw. They mirror gpu_records.hpp.
+#include "view.glsl"
+
+struct Instance {
+    vec4 rows[3];
+    uvec4 lights;
+    uvec2 tint;  // four halves
+    uint id;
+    uint zone_and_highlight;
+};
+
+struct Batch {
+    vec4 color;
+    vec4 emissive;  // w: the alpha cutoff
+    vec4 traits;    // lit, reflectivity, distortion, softness
+    uvec4 textures; // two slots, two layers in one word, and the alpha mode
+};
+
+STORAGE(storage_instances) Instances { Instance instances[]; };
+STORAGE(storage_batches) Batches { Batch batches[]; };
+
+layout(location = 0) in vec3 vertex_position;
+layout(location = 1) in vec4 vertex_normal;
+layout(location = 2) in vec4 vertex_color;
+layout(location = 3) in vec4 vertex_uvs;
+
+// Its columns are the rows of the instance's transform.
+vec3 placed(mat3x4 rows) {
+    mat4x3 model = transpose(rows);
+    precise vec3 position =
+        model[0] * vertex_position.x + model[1] * vertex_position.y + model[2] * vertex_position.z + model[3];
+    return position;
+}

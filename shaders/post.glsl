@@ -1,0 +1,16 @@
+// What every full-screen pass has: two vectors of parameters, and its place on the target.
+#include "view.glsl"
+
+UNIFORM(uniform_renderer) Post {
+    vec4 a;
+    vec4 b;
+    vec4 texel;  // 1 / the target's size
+} post;
+
+layout(location = 0) out vec4 result;
+
+#define PIXEL ivec3(gl_FragCoord.xy, 0)
+#define UV (gl_FragCoord.xy * post.texel.xy)
+#define READ(source, uv) textureLod(source, vec3(uv, 0.0), 0.0)
+
+float luminance(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }

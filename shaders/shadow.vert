@@ -1,0 +1,18 @@
+// Draws meshes into the layer push.render_pass of the shadow map.
+#extension GL_ARB_shader_viewport_layer_array : require
+#include "mesh_records.glsl"
+
+layout(location = 0) out vec3 uv_and_alpha;
+layout(location = 1) flat out uvec2 slot_and_layer;
+layout(location = 2) flat out float cutoff;
+
+void main() {
+    Instance instance = instances[INSTANCE_INDEX];
+    Batch batch = batches[DRAW_INDEX];
+    vec4 clip = transformed(push.view_projection, placed(mat3x4(instance.rows[0], instance.rows[1], instance.rows[2])));
+    SET_POSITION(clip);
+    gl_Layer = int(push.render_pass);
+    uv_and_alpha = vec3(vertex_uvs.xy, batch.color.a * vertex_color.a);
+    slot_and_layer = uvec2(batch.textures.x, batch.textures.z & 0xffffU);
+    cutoff = batch.emissive.w;
+}

@@ -1,0 +1,32 @@
+// Cascaded sun shadows.
+#ifndef ACRENDER_SHADOWS_GLSL
+#define ACRENDER_SHADOWS_GLSL
+
+#include "view.glsl"
+
+PASS_INPUT(0) sampler2DArray shadow_map;
+
+// Compares by hand, with a soft threshold: hardware comparison filters differ between drivers.
+float sun_visibility(vec3 position, vec3 normal) {
+    if (!HAS_FEATURE(shader_shadows)) return 1.0;
+    float range = length(position);
+    int cascade = min(int(dot(step(view.cascade_ends, vec4(range)), vec4(1.0))), textureSize(shadow_map, 0).z - 1);
+    float texel = view.cascade_texels[cascade];
+    mat4 projection = view.cascades[cascade];
+    vec3 clip = (projection * vec4(position + normal * (1.5 * texel), 1.0)).xyz;
+    float depth_of_texel = texel * length(vec3(projection[0].z, projection[1].z, projection[2].z));
+
+    ivec2 size = textureSize(shadow_map, 0).xy;
+    vec2 at = (clip.xy * vec2(0.5, -0.5) + 0.5) * vec2(size) - 0.5;
+    vec2 middle = floor(at + 0.5);
+    float lit = 0.0;
+    for (int i = 0; i < 9; ++i) {
+        vec2 tap = middle + vec2(i % 3 - 1, i / 3 - 1);
+        vec2 weight = clamp(1.5 - abs(tap - at), 0.0, 1.0);
+        float caster = texelFetch(shadow_map, ivec3(clamp(ivec2(tap), ivec2(0), size - 1), cascade), 0).x;
+        lit += weight.x * weight.y * clamp((clip.z - caster) / depth_of_texel + 2.0, 0.0, 1.0);
+    }
+    return mix(lit * 0.25, 1.0, smoothstep(0.85, 1.0, range / view.cascade_ends.w));
+}
+
+#endif

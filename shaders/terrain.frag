@@ -1,0 +1,2 @@
+#include "terrain_surface.glsl"
+#include "forward.glsl"

@@ -1,0 +1,27 @@
+// A zone is where an instance stands: its ambient light, and the clip region that it is seen through.
+#include "view.glsl"
+
+struct Zone {
+    vec4 planes[clip_distance_count];  // in clip space; unused ones give 1
+    vec4 ambient;                      // w: 1 where the sun shines, 0 indoors, -1 in a cell
+};
+
+STORAGE(storage_zones) Zones { Zone zones[]; };
+
+out float gl_ClipDistance[8];
+
+float clip_distance(vec4 clip, uint zone, uint plane) {
+    return HAS_FEATURE(shader_clipped) ? dot(zones[zone].planes[plane], clip) : 1.0;
+}
+
+void emit_position(vec4 clip, uint zone) {
+    SET_POSITION(clip);
+    gl_ClipDistance[0] = clip_distance(clip, zone, 0U);
+    gl_ClipDistance[1] = clip_distance(clip, zone, 1U);
+    gl_ClipDistance[2] = clip_distance(clip, zone, 2U);
+    gl_ClipDistance[3] = clip_distance(clip, zone, 3U);
+    gl_ClipDistance[4] = clip_distance(clip, zone, 4U);
+    gl_ClipDistance[5] = clip_distance(clip, zone, 5U);
+    gl_ClipDistance[6] = clip_distance(clip, zone, 6U);
+    gl_ClipDistance[7] = clip_distance(clip, zone, 7U);
+}
