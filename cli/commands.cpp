@@ -14,6 +14,7 @@ Program make_program() {
     add_compare(program);
     add_bake(program);
     add_inspect(program);
+    add_probe(program);
     return program;
 }
 

@@ -133,6 +133,15 @@ int report(ExitCode code, std::string_view message) {
     return static_cast<int>(code);
 }
 
+// A failure here must not hide the exit code.
+void notify_unsupported(const Program& program, std::string_view message) {
+    try {
+        if (program.on_unsupported) program.on_unsupported(message);
+    } catch (const std::exception& error) {
+        base::warn(error.what());
+    }
+}
+
 }  // namespace
 
 Argument& Argument::required() {
@@ -201,7 +210,9 @@ int Program::run(int argc, const char* const* argv) {
         }
         return static_cast<int>(code);
     } catch (const base::Error& error) {
-        return report(error.code(), error.what());
+        report(error.code(), error.what());
+        if (error.code() == ExitCode::unsupported) notify_unsupported(*this, error.what());
+        return static_cast<int>(error.code());
     } catch (const std::bad_alloc&) {
         return report(ExitCode::run_broke, "out of memory.");
     } catch (const std::exception& error) {

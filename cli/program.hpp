@@ -172,6 +172,8 @@ public:
     std::string version;
     std::string description;
     std::deque<Command> commands;
+    // Called with the message when a command ends in exit 4.
+    std::function<void(std::string_view error)> on_unsupported;
 };
 
 }  // namespace acrender::cli

@@ -1,1 +1,2 @@
 acrender_library(gates FOLDERS compare PUBLIC acrender::image)
+add_subdirectory(probe)

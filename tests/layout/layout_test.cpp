@@ -1,0 +1,123 @@
+// Reads the sources, to keep the layers of the project apart.
+#include <algorithm>
+#include <catch2/catch.hpp>
+#include <sstream>
+
+#include "tests/support/environment.hpp"
+
+namespace acrender {
+
+namespace {
+
+// A folder may include only itself and those before it.
+const std::vector<std::string> layers = {"shaders",  "core/base",   "core/image", "core/scene", "core/import",
+                                         "core/rhi", "core/render", "record",     "backends",   "gates",
+                                         "cli",      "fixtures",    "bench",      "tests"};
+
+struct Line {
+    std::string file;
+    std::string text;
+    std::string included;  // empty unless the line is an #include
+};
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+    return std::any_of(prefixes.begin(), prefixes.end(),
+                       [&](auto prefix) { return text.starts_with(prefix); });
+}
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+    return std::any_of(parts.begin(), parts.end(),
+                       [&](auto part) { return text.find(part) != std::string::npos; });
+}
+
+std::size_t layer_of(const std::string& path) {
+    const auto holds = [&](const std::string& folder) { return path.starts_with(folder + "/"); };
+    return std::find_if(layers.begin(), layers.end(), holds) - layers.begin();
+}
+
+Line parse(const std::string& file, const std::string& text) {
+    if (!text.starts_with("#include")) return {file, text, ""};
+    const std::size_t start = text.find_first_of("<\"") + 1;
+    return {file, text, text.substr(start, text.find_first_of(">\"", start) - start)};
+}
+
+const std::vector<Line>& source_lines() {
+    static const std::vector<Line> all = [] {
+        std::vector<Line> lines;
+        for (const std::string& folder : layers) {
+            if (!exists(test::source_dir() / folder)) continue;
+            for (const auto& entry :
+                 std::filesystem::recursive_directory_iterator(test::source_dir() / folder)) {
+                const std::string file = entry.path().lexically_relative(test::source_dir());
+                if (!starts_with_any(base::extension_of(file), {".cpp", ".h", ".glsl", ".vert", ".frag"}))
+                    continue;
+                std::istringstream stream(test::read_text(entry.path()));
+                for (std::string text; std::getline(stream, text);) lines.push_back(parse(file, text));
+            }
+        }
+        return lines;
+    }();
+    return all;
+}
+
+// No source line may break the rule, and the planted one must.
+void enforce(bool (*breaks)(const Line&), const Line& planted) {
+    REQUIRE(source_lines().size() > 1000);
+    CHECK(breaks(planted));
+    for (const Line& line : source_lines()) {
+        if (breaks(line)) FAIL_CHECK(line.file << ": " << line.text);
+    }
+}
+
+}  // namespace
+
+TEST_CASE("only a backend's own folder sees its graphics API") {
+    enforce(
+        [](const Line& line) {
+            if (starts_with_any(line.included, {"GL", "EGL/", "KHR/", "epoxy/"}))
+                return !line.file.starts_with("backends/gl/");
+            return starts_with_any(line.included, {"vulkan/", "volk"}) &&
+                   !line.file.starts_with("backends/vulkan/");
+        },
+        parse("core/rhi/device.cpp", "#include <vulkan/vulkan.h>"));
+}
+
+TEST_CASE("only the registry and tests name a backend's code") {
+    enforce(
+        [](const Line& line) {
+            if (!starts_with_any(line.included, {"backends/gl/", "backends/vulkan/"})) return false;
+            return !starts_with_any(line.file, {"backends/", "tests/"});
+        },
+        parse("cli/replay.cpp", "#include \"backends/gl/gl.hpp\""));
+}
+
+TEST_CASE("a folder includes only those above it") {
+    enforce(
+        [](const Line& line) {
+            const std::size_t used = layer_of(line.included);
+            return line.included.starts_with("..") || (used < layers.size() && used > layer_of(line.file));
+        },
+        parse("core/rhi/device.cpp", "#include \"core/render/subject.hpp\""));
+}
+
+TEST_CASE("gates are handed their devices") {
+    enforce(
+        [](const Line& line) {
+            return line.file.starts_with("gates/") && line.included.starts_with("backends/");
+        },
+        parse("gates/probe/probe.cpp", "#include \"backends/registry.hpp\""));
+}
+
+TEST_CASE("no renderer or shader asks which backend it is on") {
+    enforce(
+        [](const Line& line) {
+            if (!starts_with_any(line.file, {"core/render/", "shaders/"}) ||
+                line.file == "shaders/include/dialect.glsl")
+                return false;
+            return contains_any(line.text,
+                                {".backend", "->backend", ".api_version", "\"gl\"", "\"vk\"", "VULKAN"});
+        },
+        parse("core/render/mesh.cpp", "if (device.capabilities().backend == name) flip();"));
+}
+
+}  // namespace acrender
