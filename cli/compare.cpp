@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/compare_options.hpp"
 #include "gates/compare/describe.hpp"
+#include "gates/report/reports.hpp"
 
 namespace acrender::cli {
 
@@ -18,6 +19,7 @@ struct Settings {
     base::Path actual;
     base::Path json;
     base::Path diff;
+    base::Path report;
     CompareSettings rule;
 };
 
@@ -112,6 +114,9 @@ void prepare_outputs(const Settings& settings) {
 
 ExitCode run(const Settings& settings) {
     prepare_outputs(settings);
+    std::optional<gates::OutputFolder> report;
+    if (!settings.report.empty())
+        report.emplace(settings.report, std::vector{settings.expected, settings.actual, settings.rule.mask});
     std::error_code ignored;
     const bool folders = is_directory(settings.expected, ignored) || is_directory(settings.actual, ignored);
     const gates::CompareOptions options = settings.rule.load();
@@ -119,6 +124,10 @@ ExitCode run(const Settings& settings) {
         folders
             ? gates::compare_folders(settings.expected, settings.actual, options, settings.diff)
             : std::vector{gates::compare_files(settings.expected, settings.actual, options, settings.diff)};
+    if (report) {
+        gates::report_pairs(*report, settings.actual, pairs, options);
+        base::print_line(base::format("Report: {}", settings.report / "report.html"));
+    }
     return folders ? finish_folders(settings, pairs) : finish_files(settings, pairs.front());
 }
 
@@ -159,6 +168,7 @@ void add_compare(Program& program) {
     add_compare_options(command, settings.rule);
     command.option("--diff", "PATH", settings.diff,
                    "Write a diff image if pixels differ; for folders, a folder of them");
+    command.option("--report", "DIR", settings.report, "Write HTML, JUnit, Markdown and JSON reports here");
     command.action = [&settings] { return run(settings); };
 }
 

@@ -15,7 +15,7 @@ bool is_under(const base::Path& path, const base::Path& folder) {
 
 }  // namespace
 
-Sources::Sources(const base::Path& source, const ImportOptions& options) {
+Sources::Sources(const base::Path& source, const ImportOptions& options) : on_input_(options.on_input) {
     std::error_code error;
     for (const base::Path& folder : {source.parent_path(), base::Path(".")}) {
         base::Path root = fs::canonical(folder, error);
@@ -48,6 +48,7 @@ base::Path Sources::resolve(const base::Path& referrer, const base::Path& refere
         base::fail_input("{}: names \"{}\", but there is no file {}. Restore the file or correct the name.",
                          referrer, reference, path);
     }
+    if (on_input_) on_input_(path);
     return path;
 }
 

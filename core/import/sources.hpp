@@ -1,6 +1,7 @@
 // Reads the files that a scene or a model names, and no others: a source may come from a pull request.
 #pragma once
 
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -10,6 +11,8 @@ namespace acrender::importer {
 
 struct ImportOptions {
     std::vector<base::Path> allowed_dirs = {};  // further folders that may be read: --allow-dir
+    std::function<void(const base::Path&)> on_input =
+        {};  // told, on any thread, of each file that a source names
 };
 
 // The files within reach of one source: those under its folder, under the working directory and under
@@ -25,6 +28,7 @@ public:
 
 private:
     std::vector<base::Path> roots_;
+    std::function<void(const base::Path&)> on_input_;
 };
 
 // The contents of a file that the user named or that resolve() gave. A Git LFS pointer is exit 2.

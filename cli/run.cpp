@@ -1,0 +1,39 @@
+#include "cli/run.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/draw_options.hpp"
+
+namespace acrender::cli {
+
+namespace {
+
+// The examples are written for acrender and a scene file.
+void adapt_example(std::string& example, const std::string& program) {
+    constexpr std::string_view scene = " scene.bin";
+    if (const std::size_t at = example.find(scene); at != std::string::npos) example.erase(at, scene.size());
+    example.replace(0, example.find(' '), program);
+}
+
+}  // namespace
+
+void add_subject_commands(Program& program, const SubjectProvider& provider) {
+    add_replay(program, provider);
+    add_gate(program, provider);
+    add_approve(program);
+    add_merge(program);
+}
+
+int run(int argc, const char* const* argv, const render::Subject& subject) {
+    Program program(
+        argc > 0 ? base::Path(argv[0]).filename().native() : subject.name(),
+        "with acrender " ACRENDER_VERSION,
+        base::format("Draws {} on OpenGL and Vulkan without a display, and gates on it.", subject.name()));
+    add_subject_commands(program,
+                         [&subject](Command&) { return [&subject] { return gates::source_of(subject); }; });
+    add_compare(program);
+    add_probe(program);
+    for (Command& command : program.commands) adapt_example(command.example, program.name);
+    return program.run(argc, argv);
+}
+
+}  // namespace acrender::cli

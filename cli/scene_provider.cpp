@@ -1,0 +1,43 @@
+#include <mutex>
+
+#include "cli/draw_options.hpp"
+#include "cli/import_options.hpp"
+#include "core/render/scene_subject.hpp"
+#include "gates/report/output_folder.hpp"
+
+namespace acrender::cli {
+
+namespace {
+
+struct SceneArguments {
+    base::Path path;
+    importer::ImportOptions options;
+};
+
+gates::LoadedSubject load(const SceneArguments& scene) {
+    gates::LoadedSubject loaded;
+    std::mutex mutex;
+    importer::ImportOptions options = scene.options;
+    options.on_input = [&](const base::Path& input) {
+        const std::lock_guard guard(mutex);
+        loaded.inputs.push_back(input);
+    };
+    loaded.subject = render::make_subject(scene.path.stem(), importer::load_scene(scene.path, options));
+    loaded.fingerprint = gates::file_hash(base::MappedFile(scene.path).bytes());
+    return loaded;
+}
+
+}  // namespace
+
+SubjectProvider scene_provider() {
+    return [](Command& command) {
+        auto& scene = command.state<SceneArguments>();
+        command.positional("SCENE", scene.path, "A baked .bin, or a .json, .gltf or .glb source");
+        add_import_options(command, scene.options);
+        return [&scene] {
+            return gates::SubjectSource{scene.path.stem(), {scene.path}, [&scene] { return load(scene); }};
+        };
+    };
+}
+
+}  // namespace acrender::cli

@@ -1,0 +1,127 @@
+#include "gates/gate/faults.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/random.hpp"
+#include "gates/gate/object_map.hpp"
+
+namespace acrender::gates {
+
+namespace {
+
+class Hook : public rhi::Observer {
+public:
+    explicit Hook(std::function<void(rhi::ObservedDraw&)> action) : action_(std::move(action)) {}
+    void on_draw(rhi::ObservedDraw& draw) override { action_(draw); }
+
+private:
+    std::function<void(rhi::ObservedDraw&)> action_;
+};
+
+image::Image render_with(Stage& stage, const Checkpoint& checkpoint,
+                         std::function<void(rhi::ObservedDraw&)> action) {
+    Hook hook(std::move(action));
+    return stage.take(stage.submit(checkpoint, render::Output::color, &hook));
+}
+
+// The draws that could be an object, in a seeded order, with those that name a visible one first.
+std::vector<std::uint32_t> droppable_draws(Stage& stage, const Checkpoint& checkpoint) {
+    const ObjectMap map = render_object_map(stage, checkpoint, false);
+    std::map<std::string, bool, std::less<>> visible;
+    for (const render::ObjectInfo& info : map.objects) visible[info.object] = true;
+    base::Random random(base::hash(base::bytes_of(checkpoint.info.name)));
+    std::vector<std::tuple<int, std::uint64_t, std::uint32_t>> ranked;
+    render_with(stage, checkpoint, [&](rhi::ObservedDraw& draw) {
+        const int rank = (draw.state.depth.write ? 0 : 2) + (visible.contains(draw.label) ? 0 : 1);
+        if (draw.pipeline.formats.color[0] != rhi::Format::none)
+            ranked.emplace_back(rank, random.next(), draw.index);
+        draw.skip = true;
+    });
+    std::sort(ranked.begin(), ranked.end());
+    std::vector<std::uint32_t> draws(ranked.size());
+    std::transform(ranked.begin(), ranked.end(), draws.begin(),
+                   [](const auto& item) { return std::get<2>(item); });
+    return draws;
+}
+
+// A draw may be wholly hidden, and dropping that would test nothing.
+image::Image drop_one_object(Stage& stage, const Checkpoint& checkpoint, const image::Image& clean) {
+    constexpr std::size_t attempts = 8;
+    const std::vector<std::uint32_t> draws = droppable_draws(stage, checkpoint);
+    for (std::size_t i = 0; i < std::min(draws.size(), attempts); ++i) {
+        image::Image image = render_frame(stage, checkpoint, Fault{FaultKind::dropped_object, draws[i]});
+        if (image.pixels != clean.pixels) return image;
+    }
+    return clean;
+}
+
+// As when the output is encoded to sRGB twice.
+image::Image with_wrong_gamma(image::Image image) {
+    std::array<std::uint8_t, 256> curve{};
+    for (std::size_t i = 0; i < curve.size(); ++i)
+        curve[i] =
+            static_cast<std::uint8_t>(std::lround(255 * std::pow(static_cast<double>(i) / 255, 1 / 2.2)));
+    for (std::size_t i = 0; i < image.pixels.size(); ++i) {
+        if (i % 4 != 3) image.pixels[i] = curve[image.pixels[i]];
+    }
+    return image;
+}
+
+}  // namespace
+
+void Fault::apply(rhi::ObservedDraw& observed) const {
+    if (draw && *draw != observed.index) return;
+    rhi::DynamicState& state = observed.state;
+    rhi::Blend& blend = observed.pipeline.blend;
+    if (kind == FaultKind::dropped_object) {
+        observed.skip = true;
+    } else if (kind == FaultKind::wrong_winding) {
+        state.front_face = state.front_face == rhi::FrontFace::clockwise ? rhi::FrontFace::counter_clockwise
+                                                                         : rhi::FrontFace::clockwise;
+    } else if (kind == FaultKind::wrong_blend && (draw || blend != rhi::Blend::none)) {
+        blend = blend == rhi::Blend::additive ? rhi::Blend::alpha : rhi::Blend::additive;
+    } else if (kind == FaultKind::one_pixel_shift) {
+        ++state.viewport.x;
+    } else if (kind == FaultKind::no_depth_write) {
+        state.depth.write = false;
+    }
+}
+
+std::string Fault::text() const {
+    return std::string(fault_names.at(static_cast<std::size_t>(kind))) +
+           (draw ? base::format("@{}", *draw) : "");
+}
+
+Fault parse_fault(std::string_view text) {
+    const std::size_t at = std::min(text.find('@'), text.size());
+    const auto index =
+        std::find(fault_names.begin(), fault_names.end(), text.substr(0, at)) - fault_names.begin();
+    Fault fault = {.kind = static_cast<FaultKind>(index)};
+    if (at < text.size())
+        std::from_chars(text.data() + at + 1, text.data() + text.size(), fault.draw.emplace());
+    if (fault.kind >= FaultKind::gamma || fault.text() != text) {
+        base::fail_input(
+            "must be dropped-object, wrong-winding, wrong-blend, one-pixel-shift or no-depth-write, with @N "
+            "for the Nth draw alone");
+    }
+    return fault;
+}
+
+image::Image render_frame(Stage& stage, const Checkpoint& checkpoint, const std::optional<Fault>& fault) {
+    if (!fault) return stage.take(stage.submit(checkpoint));
+    return render_with(stage, checkpoint, [&](rhi::ObservedDraw& draw) { fault->apply(draw); });
+}
+
+image::Image render_self_test(Stage& stage, const Checkpoint& checkpoint, FaultKind kind,
+                              const image::Image& clean) {
+    if (kind == FaultKind::dropped_object) return drop_one_object(stage, checkpoint, clean);
+    if (kind == FaultKind::gamma) return with_wrong_gamma(clean);
+    return render_frame(stage, checkpoint,
+                        kind == FaultKind::mip_bias ? std::nullopt : std::optional(Fault{kind}));
+}
+
+}  // namespace acrender::gates

@@ -1,0 +1,13 @@
+// Joins the shards of one run.
+#pragma once
+
+#include "core/base/files.hpp"
+#include "gates/report/run.hpp"
+
+namespace acrender::gates {
+
+// A shard that is missing, doubled or unfinished becomes a problem of the result, which then fails.
+// Exit 2 for folders that are damaged or that belong to different runs.
+Run merge(const std::vector<base::Path>& folders, const base::Path& out);
+
+}  // namespace acrender::gates

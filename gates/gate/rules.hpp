@@ -1,0 +1,38 @@
+// The rules file: masks, other limits and expected failures, each with its reason.
+#pragma once
+
+#include "gates/compare/compare.hpp"
+#include "gates/report/run.hpp"
+
+namespace acrender::gates {
+
+struct Rule {
+    std::string checkpoint = "*";
+    std::string backend = {};  // empty for all
+    std::optional<CheckKind> kind = {};
+    std::string reason = {};
+
+    std::optional<std::uint32_t> tolerance = {};
+    std::optional<double> max_fraction = {};
+    std::optional<std::uint64_t> max_cluster = {};
+    std::shared_ptr<const Mask> mask = {};
+    std::vector<Rect> ignore = {};
+    bool expect_failure = false;
+
+    RuleRecord record() const;
+};
+
+struct Rules {
+    std::vector<Rule> rules = {};
+    std::vector<base::Path> inputs = {};  // the file and its masks
+
+    // The indices of those that apply to a check. One for a backend applies to its differential checks too.
+    std::vector<std::size_t> matching(const Check& check) const;
+    // Masks add up, and a later rule's limit replaces an earlier one's.
+    CompareOptions limits(CompareOptions defaults, const std::vector<std::size_t>& indices) const;
+    bool expect_failure(const std::vector<std::size_t>& indices) const;
+};
+
+Rules read_rules(const base::Path& path);
+
+}  // namespace acrender::gates

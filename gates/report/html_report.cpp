@@ -1,0 +1,137 @@
+// Decides which images go inside report.html. The page itself is in assets/.
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.hpp"
+#include "core/base/parallel.hpp"
+#include "core/image/png.hpp"
+#include "gates/report/page.hpp"
+#include "gates/report/reports.hpp"
+#include "gates/report/run_json.hpp"
+#include "gates/report/thumbnail.hpp"
+#include "report_assets.hpp"
+
+namespace acrender::gates {
+
+namespace {
+
+// Beyond these totals an image is only linked, with a thumbnail for when the report travels alone.
+constexpr std::uint64_t failure_budget = std::uint64_t{48} << 20;
+constexpr std::uint64_t passing_budget = std::uint64_t{6} << 20;
+
+// Equal files share one of these.
+struct Picture {
+    base::Path path;
+    bool embedded = false;
+    base::Bytes thumbnail = {};
+    render::Size size = {};
+};
+
+class Gallery {
+public:
+    Gallery(const Run& run, const base::Path& folder) : folder_(folder) {
+        for (const bool failures : {true, false}) {
+            for (const Check& check : run.checks) {
+                if ((check.status != Status::passed) == failures)
+                    add(check, failures ? failure_budget : passing_budget);
+            }
+        }
+        const std::uint32_t longest = pictures_.size() <= 100 ? 640 : pictures_.size() <= 400 ? 320 : 192;
+        base::parallel_for(pictures_.size(), [&](std::size_t i) {
+            Picture& picture = pictures_[i];
+            try {
+                const image::Image image = image::read_png(picture.path);
+                picture.size = {image.width, image.height};
+                picture.thumbnail = thumbnail(image, picture.embedded ? 192 : longest);
+            } catch (const base::Error&) {
+                picture.embedded = false;  // its check already says what is wrong with it
+            }
+        });
+    }
+
+    // For each image: its file, its size, and the blobs of its thumbnail and, if embedded, of itself.
+    base::Json move_into(std::vector<base::Bytes>& blobs) {
+        std::vector<base::Json> entries;
+        for (Picture& picture : pictures_) {
+            base::Json& entry = entries.emplace_back();
+            entry["width"] = picture.size.width;
+            entry["height"] = picture.size.height;
+            entry["thumbnail"] = blobs.size();
+            blobs.push_back(std::move(picture.thumbnail));
+            if (!picture.embedded) continue;
+            entry["full"] = blobs.size();
+            blobs.push_back(base::read_file(picture.path));
+        }
+        base::Json images = base::Json::array();
+        for (const auto& [file, index] : by_file_) {
+            if (entries[index]["width"] != 0) images.emplace_back(entries[index])["file"] = file;
+        }
+        return images;
+    }
+
+private:
+    // A check's images are embedded together or not at all.
+    void add(const Check& check, std::uint64_t budget) {
+        std::map<std::size_t, std::uint64_t> sizes;
+        for (const std::string* file : {&check.expected_image, &check.actual_image, &check.diff_image}) {
+            std::error_code missing;
+            const std::uint64_t size = file->empty() ? 0 : file_size(folder_ / *file, missing);
+            if (size == 0 || missing) continue;
+            const std::size_t index = picture_of(*file);
+            // The page draws its own heat map, but only the diff image knows what is masked.
+            if (!pictures_[index].embedded && (file != &check.diff_image || has_mask(check)))
+                sizes[index] = size;
+        }
+        std::uint64_t total = embedded_bytes_;
+        for (const auto& [index, size] : sizes) total += size;
+        if (total > budget) return;
+        embedded_bytes_ = total;
+        for (const auto& [index, size] : sizes) pictures_[index].embedded = true;
+    }
+
+    static bool has_mask(const Check& check) {
+        const base::Json json = base::Json::parse(check.measurements);
+        return json.value("comparedPixels", 0.0) != json.value("width", 0.0) * json.value("height", 0.0);
+    }
+
+    std::size_t picture_of(const std::string& file) {
+        if (const auto known = by_file_.find(file); known != by_file_.end()) return known->second;
+        const auto [entry, fresh] =
+            by_hash_.emplace(file_hash(base::MappedFile(folder_ / file).bytes()), pictures_.size());
+        if (fresh) pictures_.push_back({.path = folder_ / file});
+        return by_file_[file] = entry->second;
+    }
+
+    const base::Path& folder_;
+    std::vector<Picture> pictures_;
+    std::map<std::string, std::size_t> by_file_;
+    std::map<std::string, std::size_t> by_hash_;
+    std::uint64_t embedded_bytes_ = 0;
+};
+
+}  // namespace
+
+std::string html_report(const Run& run, const base::Path& folder) {
+    Page page = {.title = base::format("{} {}", run.passed() ? "PASS" : "FAIL", run.scene),
+                 .style = assets::gate_css,
+                 .scripts = {assets::viewer_js, assets::gate_js}};
+    base::Json data = json_of(run);
+    data.erase("files");
+    data["headline"] = headline(run);
+    data["optionsText"] = describe(run.options);
+    data["approve"] = approve_command(run, folder);
+    for (std::size_t i = 0; i < run.rules.size(); ++i) data["rules"][i]["advice"] = advice_for(run.rules[i]);
+    for (std::size_t i = 0; i < run.checks.size(); ++i) {
+        const Check& check = run.checks[i];
+        if (check.passed()) continue;
+        // Beside a check that passed, the command names this checkpoint alone.
+        const Run alone = {.expected = run.expected,
+                           .planted = run.planted,
+                           .complete = run.complete,
+                           .checks = {check, {.status = Status::passed}}};
+        data["results"][i]["approve"] = approve_command(alone, folder);
+    }
+    data["images"] = Gallery(run, folder).move_into(page.blobs);
+    return render_page(page, data);
+}
+
+}  // namespace acrender::gates

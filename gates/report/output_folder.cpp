@@ -1,0 +1,209 @@
+#include "gates/report/output_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "core/base/error.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/json.hpp"
+#include "gates/report/run.hpp"
+
+namespace acrender::gates {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+// Lists each file before it is written, as "HASH NAME", so that a killed run can be cleared too.
+constexpr const char* journal_file = ".acrender-journal";
+
+using Listing = std::vector<std::pair<std::string, std::string>>;  // names and hashes
+
+bool is_file(const base::Path& path) {
+    std::error_code missing;
+    return fs::is_regular_file(path, missing);
+}
+
+void remove_file(const base::Path& path) {
+    if (unlink(path.c_str()) != 0 && errno != ENOENT) {
+        base::fail_run("{}: is left from an earlier run and cannot be removed: {}.", path,
+                       std::strerror(errno));
+    }
+}
+
+// Returns false for a file that is not the index of a run.
+bool list_index(const base::Path& path, Listing& listing) {
+    if (!is_file(path)) return false;
+    const base::Json json = base::Json::parse(base::read_file(path), nullptr, false);
+    if (!json.contains("schemaVersion") || !json.contains("command") || !json.contains("files")) return false;
+    for (const base::Json& entry : json["files"]) {
+        if (entry.contains("file") && entry.contains("hash") && entry["file"].is_string() &&
+            entry["hash"].is_string()) {
+            listing.emplace_back(entry["file"].get<std::string>(), entry["hash"].get<std::string>());
+        }
+    }
+    return true;
+}
+
+void list_journal(const base::Path& path, Listing& listing) {
+    if (!is_file(path)) return;
+    const base::MappedFile file(path);
+    std::string_view text = base::text_of(file.bytes());
+    for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;
+         text.remove_prefix(end + 1)) {
+        if (end > 17) listing.emplace_back(text.substr(17, end - 17), text.substr(0, 16));
+    }
+}
+
+}  // namespace
+
+FolderLock::~FolderLock() {
+    if (descriptor_ >= 0) close(descriptor_);
+}
+
+void FolderLock::acquire(const base::Path& folder) {
+    if (descriptor_ >= 0) return;
+    descriptor_ = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor_ < 0) base::fail_run("{}: cannot be used as a folder: {}.", folder, std::strerror(errno));
+    const bool busy = flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    struct stat locked {};
+    struct stat named {};
+    if (busy || fstat(descriptor_, &locked) != 0 || stat(folder.c_str(), &named) != 0 ||
+        locked.st_ino != named.st_ino) {
+        close(std::exchange(descriptor_, -1));
+        base::fail_input(
+            "{}: another acrender is writing there. Wait for it, or give each run its own folder.", folder);
+    }
+}
+
+std::string file_hash(base::ByteView bytes) { return base::hex(base::hash(bytes)); }
+
+bool lies_in(const base::Path& path, const base::Path& folder) {
+    std::error_code ignored;
+    const base::Path inner = fs::weakly_canonical(fs::absolute(path, ignored), ignored) / "";
+    const base::Path outer = fs::weakly_canonical(fs::absolute(folder, ignored), ignored) / "";
+    return !outer.empty() && inner.native().starts_with(outer.native());
+}
+
+bool stays_in(const base::Path& folder, const std::string& name) {
+    const base::Path path(name);
+    return path.is_relative() && path.has_filename() && name.find('\0') == std::string::npos &&
+           std::none_of(path.begin(), path.end(),
+                        [](const base::Path& part) { return part == ".." || part == "."; }) &&
+           lies_in(folder / path, folder);
+}
+
+OutputFolder::OutputFolder(base::Path path, std::vector<base::Path> inputs)
+    : path_(std::move(path)), inputs_(std::move(inputs)) {
+    std::error_code missing;
+    for (const base::Path& input : inputs_) {
+        if (fs::is_directory(input, missing) && lies_in(path_, input)) {
+            base::fail_input("{}: is inside the input {}. Choose an output folder elsewhere.", path_, input);
+        }
+    }
+    if (!fs::is_directory(path_, missing)) return;
+    if (is_file(path_ / baseline_file)) {
+        base::fail_input("{}: holds a baseline, which only `approve` changes. Choose another output folder.",
+                         path_);
+    }
+    lock_.acquire(path_);
+    clear_earlier_run();
+}
+
+OutputFolder::~OutputFolder() {
+    if (journal_ >= 0) close(journal_);
+}
+
+void OutputFolder::clear_earlier_run() {
+    Listing listing;
+    std::vector<std::string> indexes;
+    for (const char* index : {manifest_file, report_file}) {
+        if (list_index(path_ / index, listing)) indexes.emplace_back(index);
+    }
+    list_journal(path_ / journal_file, listing);
+    std::erase_if(listing, [&](const auto& entry) { return !stays_in(path_, entry.first); });
+    for (const auto& entry : listing) check(entry.first);
+
+    // The verdict goes first, and the list of files last.
+    if (!indexes.empty()) {
+        std::string journal;
+        for (const auto& [name, hash] : listing) journal += base::format("{} {}\n", hash, name);
+        base::write_file(path_ / journal_file, journal);
+    }
+    for (const std::string& index : indexes) remove_file(path_ / index);
+    std::set<base::Path, std::greater<>> folders = {path_};
+    for (const auto& [name, hash] : listing) {
+        const base::Path file = path_ / name;
+        if (is_file(file) && file_hash(base::MappedFile(file).bytes()) == hash) remove_file(file);
+        for (base::Path up = base::Path(name).parent_path(); !up.empty(); up = up.parent_path())
+            folders.insert(path_ / up);
+    }
+    for (const base::Path& folder : folders) {
+        std::error_code missing;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+            const std::string name = entry.path().filename();
+            if (!listing.empty() && name.starts_with(".acrender-") && name.ends_with(".part"))
+                remove_file(entry.path());
+        }
+        if (folder != path_) rmdir(folder.c_str());  // only if it is empty
+    }
+    if (is_file(path_ / journal_file)) remove_file(path_ / journal_file);
+}
+
+void OutputFolder::add_inputs(const std::vector<base::Path>& inputs) {
+    inputs_.insert(inputs_.end(), inputs.begin(), inputs.end());
+}
+
+void OutputFolder::check(const std::string& name) const {
+    if (!is_file(path_ / name)) return;
+    for (const base::Path& input : inputs_) {
+        base::refuse_overwriting(input, path_ / name);
+        if (!input.empty() && lies_in(path_ / name, input))
+            base::refuse_overwriting(path_ / name, path_ / name);
+    }
+}
+
+void OutputFolder::open() {
+    const std::lock_guard guard(mutex_);
+    if (journal_ >= 0) return;
+    std::error_code error;
+    fs::create_directories(path_, error);
+    if (error)
+        base::fail_run("{}: cannot be created: {}. Choose another output folder.", path_, error.message());
+    lock_.acquire(path_);
+    journal_ =
+        ::open((path_ / journal_file).c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (journal_ < 0)
+        base::fail_run("{}: cannot be written: {}. Choose another output folder.", path_,
+                       std::strerror(errno));
+}
+
+void OutputFolder::write(const std::string& name, base::ByteView bytes) {
+    check(name);
+    open();
+    const std::string hash = file_hash(bytes);
+    const std::string line = base::format("{} {}\n", hash, name);
+    if (::write(journal_, line.data(), line.size()) != static_cast<ssize_t>(line.size())) {
+        base::fail_run("{}: cannot be written: {}.", path_ / name, std::strerror(errno));
+    }
+    base::write_file(path_ / name, bytes);
+    const std::lock_guard guard(mutex_);
+    files_[name] = hash;
+}
+
+std::map<std::string, std::string> OutputFolder::files() const {
+    const std::lock_guard guard(mutex_);
+    return files_;
+}
+
+void OutputFolder::drop_journal() { unlink((path_ / journal_file).c_str()); }
+
+}  // namespace acrender::gates

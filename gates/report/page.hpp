@@ -1,0 +1,30 @@
+// The shell of every HTML report: one file that loads nothing from the network.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/json.hpp"
+
+namespace acrender::gates {
+
+// Bytes that are not UTF-8 become U+FFFD.
+std::string valid_utf8(const std::string& text);
+
+// For the text and the attributes of HTML and XML.
+std::string escape_markup(const std::string& text);
+
+// A script that builds the page from `data`. It follows assets/page.js, which has that constant and
+// the shared widgets, and the style follows assets/page.css.
+struct Page {
+    std::string title = {};
+    std::string_view style = {};
+    std::vector<std::string_view> scripts = {};
+    // The script gets the Nth of these, in base64, from blob(N). The browser parses none until then.
+    std::vector<base::Bytes> blobs = {};
+};
+
+std::string render_page(const Page& page, const base::Json& data);
+
+}  // namespace acrender::gates

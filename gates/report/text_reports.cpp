@@ -1,0 +1,246 @@
+// The terminal table, the Markdown summary and JUnit XML.
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "gates/report/page.hpp"
+#include "gates/report/reports.hpp"
+
+namespace acrender::gates {
+
+namespace {
+
+// So that a name cannot start a line of its own, which CI systems would take for a command.
+std::string one_line(std::string_view text) {
+    std::string line = base::without_controls(text);
+    std::replace_if(
+        line.begin(), line.end(),
+        [](char letter) { return letter == '\n' || letter == '\r' || letter == '\t'; }, ' ');
+    return line;
+}
+
+// Markdown shows the contents of a code span as they are, with no links or mentions.
+std::string code(std::string_view text) {
+    const std::string line = one_line(text);
+    if (line.empty()) return "";
+    if (line.find_first_of("`|\\<>&") == std::string::npos) return "`" + line + "`";
+    std::string escaped = "<code>";
+    for (const char letter : line) {
+        const bool markup = std::string_view("`|\\<>&*_[]~$!").find(letter) != std::string_view::npos;
+        escaped += markup ? base::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
+    }
+    return escaped + "</code>";
+}
+
+std::string culprit_text(const Culprit& culprit) {
+    std::string text = base::format("{} {}: {} pixels", culprit.object, culprit.change, culprit.pixels);
+    if (!culprit.renderer.empty()) text += ", renderer " + culprit.renderer;
+    if (!culprit.material.empty()) text += ", material " + culprit.material;
+    return text;
+}
+
+std::vector<std::string> explanation(const Check& check, std::size_t most_culprits) {
+    std::vector<std::string> lines;
+    for (std::size_t i = 0; i < std::min(check.culprits.size(), most_culprits); ++i)
+        lines.push_back("culprit: " + culprit_text(check.culprits[i]));
+    if (check.bisection) lines.push_back("backends part at " + summary_of(*check.bisection));
+    lines.insert(lines.end(), check.notes.begin(), check.notes.end());
+    return lines;
+}
+
+std::string fault_text(const FaultRecord& fault, const Run& run) {
+    if (fault.escaped())
+        return base::format("MISSED: it changes {} of {} checkpoints, all within the limits",
+                            fault.missed.size(), run.checkpoints.size());
+    if (fault.caught.empty()) return "not caught: no checkpoint shows it";
+    return base::format("caught at {} of {} checkpoints", fault.caught.size(), run.checkpoints.size());
+}
+
+struct Tally {
+    std::size_t passed = 0;
+    std::size_t failed = 0;
+    std::uint64_t worst = 0;
+};
+
+std::vector<std::pair<std::string, Tally>> tallies(const Run& run) {
+    std::map<std::pair<CheckKind, std::string>, Tally> sorted;
+    for (const Check& check : run.checks) {
+        Tally& tally = sorted[{check.kind, check.title()}];
+        ++(check.passed() ? tally.passed : tally.failed);
+        tally.worst = std::max(tally.worst, check.differing_pixels);
+    }
+    std::vector<std::pair<std::string, Tally>> rows;
+    rows.reserve(sorted.size());
+    for (const auto& [key, tally] : sorted) rows.emplace_back(key.second, tally);
+    return rows;
+}
+
+std::vector<const Check*> failures(const Run& run) {
+    std::vector<const Check*> failed;
+    for (const Check& check : run.checks) {
+        if (!check.passed()) failed.push_back(&check);
+    }
+    return failed;
+}
+
+std::vector<std::string> remarks(const Run& run) {
+    std::vector<std::string> lines = run.notes;
+    if (!run.planted.empty()) lines.push_back("this run has a planted fault: " + run.planted);
+    std::string unseen;
+    for (const std::string& renderer : run.renderers) {
+        const auto shows = [&](const CheckpointRecord& checkpoint) {
+            return checkpoint.coverage.contains(renderer);
+        };
+        if (std::none_of(run.checkpoints.begin(), run.checkpoints.end(), shows))
+            unseen += (unseen.empty() ? "" : ", ") + renderer;
+    }
+    if (!unseen.empty()) lines.push_back("no checkpoint of this run covers these renderers: " + unseen);
+    return lines;
+}
+
+// `outcome` is "failure", "error", "skipped" or empty.
+struct TestCase {
+    std::string suite;
+    std::string name;
+    std::string outcome = {};
+    std::string message = {};
+    std::vector<std::string> details = {};
+};
+
+std::vector<TestCase> test_cases(const Run& run) {
+    std::vector<TestCase> cases;
+    for (const Check& check : run.checks) {
+        TestCase test = {.suite = check.title(),
+                         .name = check.checkpoint,
+                         .message = check.message,
+                         .details = explanation(check, check.culprits.size())};
+        if (check.status != Status::passed) test.outcome = check.passed() ? "skipped" : "failure";
+        for (const std::size_t rule : check.rules)
+            test.details.push_back("rule: " + run.rules.at(rule).effect + ": " + run.rules.at(rule).reason);
+        cases.push_back(std::move(test));
+    }
+    for (const FaultRecord& fault : run.self_test) {
+        cases.push_back({"self-test", fault.fault,
+                         fault.escaped()        ? "failure"
+                         : fault.caught.empty() ? "skipped"
+                                                : "",
+                         fault_text(fault, run)});
+    }
+    if (!run.complete) cases.push_back({"run", "complete", "error", headline(run), run.problems});
+    return cases;
+}
+
+std::string counts_of(const std::vector<const TestCase*>& cases) {
+    const auto count = [&](std::string_view outcome) {
+        return std::count_if(cases.begin(), cases.end(),
+                             [&](const TestCase* test) { return test->outcome == outcome; });
+    };
+    return base::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", cases.size(),
+                        count("failure"), count("error"), count("skipped"));
+}
+
+}  // namespace
+
+std::string terminal_report(const Run& run, const base::Path& folder) {
+    constexpr std::size_t shown = 12;
+    std::string text;
+    const auto add = [&](const std::string& line) { text += one_line(line) + "\n"; };
+    for (const DeviceRecord& device : run.devices)
+        add(base::format("{}: {}, {}", device.backend, device.device, device.driver));
+    const std::vector<const Check*> failed = failures(run);
+    for (std::size_t i = 0; i < std::min(failed.size(), shown); ++i) {
+        add(base::format("FAIL {} [{}]: {}", failed[i]->checkpoint, failed[i]->title(), failed[i]->message));
+        for (const std::string& line : explanation(*failed[i], 3)) add("  " + line);
+    }
+    if (failed.size() > shown) add(base::format("... and {} more failures", failed.size() - shown));
+
+    add("");
+    add(base::format("{:<20}{:>8}{:>8}{:>24}", "check", "passed", "failed", "most differing pixels"));
+    for (const auto& [title, tally] : tallies(run))
+        add(base::format("{:<20}{:>8}{:>8}{:>24}", title, tally.passed, tally.failed,
+                         title.starts_with("coverage") ? "-" : std::to_string(tally.worst)));
+    add("");
+    for (const FaultRecord& fault : run.self_test)
+        add(base::format("self-test {:<17}{}", fault.fault, fault_text(fault, run)));
+    for (const RuleRecord& rule : run.rules) {
+        const std::string_view advice = advice_for(rule);
+        add(base::format("rule{}: {}: {} ({})", advice.empty() ? "" : base::format(" [{}]", advice),
+                         rule.scope, rule.effect, rule.reason));
+    }
+    for (const std::string& remark : remarks(run)) add("note: " + remark);
+    for (const std::string& problem : run.problems) add("problem: " + problem);
+    add(base::format("{} {}: {}", run.passed() ? "PASS" : "FAIL", run.scene, headline(run)));
+    add(base::format("Report: {}", folder / presentation_files[0]));
+    if (const std::string command = approve_command(run, folder); !command.empty())
+        add("If the new images are right: " + command);
+    text.pop_back();
+    return text;
+}
+
+std::string markdown_report(const Run& run, const base::Path& folder) {
+    constexpr std::size_t shown = 30;  // a pull-request comment holds 65,536 characters
+    std::string text =
+        base::format("## {} {}: {}\n\n", run.passed() ? "✅ PASS" : "❌ FAIL", code(run.scene), headline(run));
+    for (const std::string& problem : run.problems) text += "**Problem:** " + code(problem) + "\n\n";
+    const std::vector<const Check*> failed = failures(run);
+    if (!failed.empty()) text += "| Name | Check | Result | Cause |\n|---|---|---|---|\n";
+    for (std::size_t i = 0; i < std::min(failed.size(), shown); ++i) {
+        const Check& check = *failed[i];
+        std::string cause;
+        for (const std::string& line : explanation(check, 2))
+            cause += (cause.empty() ? "" : "<br>") + code(line);
+        text += base::format("| {} | {} | {} | {} |\n", code(check.checkpoint), code(check.title()),
+                             code(check.message), cause);
+    }
+    if (failed.size() > shown)
+        text += base::format("\n{} more failures are in report.html.\n", failed.size() - shown);
+    if (const std::string command = approve_command(run, folder); !command.empty()) {
+        text += "\nIf the new images are right:\n\n    " + one_line(command) + "\n";
+    }
+
+    text += "\n| Check | Passed | Failed | Most differing pixels |\n|---|--:|--:|--:|\n";
+    for (const auto& [title, tally] : tallies(run))
+        text += base::format("| {} | {} | {} | {} |\n", code(title), tally.passed, tally.failed, tally.worst);
+    if (!run.self_test.empty()) text += "\n| Planted fault | Result |\n|---|---|\n";
+    for (const FaultRecord& fault : run.self_test)
+        text += base::format("| {} | {} |\n", code(fault.fault), fault_text(fault, run));
+    if (!run.rules.empty()) text += "\n| Rule for | Effect | Reason | Flag |\n|---|---|---|---|\n";
+    for (const RuleRecord& rule : run.rules)
+        text += base::format("| {} | {} | {} | {} |\n", code(rule.scope), code(rule.effect),
+                             code(rule.reason), advice_for(rule));
+    text += "\n";
+    for (const std::string& remark : remarks(run)) text += "- " + code(remark) + "\n";
+    for (const DeviceRecord& device : run.devices)
+        text += "- " + code(base::format("{}: {}, {}", device.backend, device.device, device.driver)) + "\n";
+    return valid_utf8(text);
+}
+
+std::string junit_report(const Run& run) {
+    const std::vector<TestCase> cases = test_cases(run);
+    std::vector<const TestCase*> all;
+    std::map<std::string, std::vector<const TestCase*>> suites;
+    for (const TestCase& test : cases) suites[test.suite].push_back(all.emplace_back(&test));
+
+    std::string xml =
+        base::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"{}\" {}>\n",
+                     escape_markup(run.scene), counts_of(all));
+    for (const auto& [name, tests] : suites) {
+        const std::string suite = escape_markup(run.scene + "." + name);
+        xml += base::format("  <testsuite name=\"{}\" {}>\n", suite, counts_of(tests));
+        for (const TestCase* test : tests) {
+            xml +=
+                base::format(R"(    <testcase classname="{}" name="{}")", suite, escape_markup(test->name));
+            if (test->outcome.empty()) {
+                xml += "/>\n";
+                continue;
+            }
+            std::string body = escape_markup(test->message);
+            for (const std::string& line : test->details) body += "\n" + escape_markup(line);
+            xml += base::format(">\n      <{0} message=\"{1}\">{2}</{0}>\n    </testcase>\n", test->outcome,
+                                escape_markup(test->message), body);
+        }
+        xml += "  </testsuite>\n";
+    }
+    return xml + "</testsuites>\n";
+}
+
+}  // namespace acrender::gates
