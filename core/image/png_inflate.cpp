@@ -10,7 +10,6 @@ namespace acrender::image {
 namespace {
 
 using namespace deflate;
-using Lengths = std::span<const std::uint8_t>;
 
 constexpr std::size_t input_capacity = 16384;
 // More than the longest block header. At the end of the input this many zeros follow it, so that
@@ -18,84 +17,7 @@ constexpr std::size_t input_capacity = 16384;
 constexpr std::size_t input_lookahead = 1024;
 constexpr std::size_t output_start = Inflater::margin + window_size;
 
-constexpr unsigned literal_bits = 11;
-constexpr unsigned distance_bits = 8;
-
-// A table entry. Bits 0-5 count the bits to consume. Bits 6-7 count up to three literals, which fill
-// the other bytes. With no literals, bits 8-11 are the length of the code, without its extra bits,
-// and bits 16-31 are the base of a length or distance, or the position of a second-level table.
-constexpr std::uint32_t one_literal = 1 << 6;
-constexpr std::uint32_t any_literals = 3 << 6;
-constexpr std::uint32_t second_level = 1 << 14;
-constexpr std::uint32_t stop = 1 << 15;
-constexpr std::uint32_t invalid = stop | 1 << 16;
-
 [[noreturn]] void fail(const char* cause) { throw InflateError(cause); }
-
-constexpr std::uint32_t range_entry(Range range, unsigned length) {
-    return range.base << 16 | length << 8 | (length + range.extra);
-}
-
-constexpr std::uint32_t literal_entry(unsigned symbol, unsigned length) {
-    if (symbol < end_of_block) return symbol << 8 | one_literal | length;
-    if (symbol == end_of_block) return stop | length;
-    return symbol < literal_symbols ? range_entry(length_range(symbol), length) : invalid;
-}
-
-constexpr std::uint32_t distance_entry(unsigned symbol, unsigned length) {
-    return symbol < distance_symbols ? range_entry(distance_range(symbol), length) : invalid;
-}
-
-constexpr std::uint32_t header_entry(unsigned symbol, unsigned length) { return symbol << 16 | length; }
-
-template <unsigned first_bits, auto entry_of>
-void build_table(Lengths lengths, std::uint32_t* table) {
-    std::array<std::uint16_t, 288> codes;
-    const int unused = assign_codes(lengths, codes.data());
-    const unsigned longest = *std::max_element(lengths.begin(), lengths.end());
-    // As in zlib, only a lone one-bit code, or none, may leave part of the code space unused.
-    if (unused < 0 || (unused > 0 && longest > 1)) fail("its compressed data has an invalid Huffman code");
-    constexpr unsigned first_size = 1 << first_bits;
-    std::fill_n(table, first_size, invalid);
-    const unsigned second_bits = std::max(longest, first_bits) - first_bits;
-    unsigned free = first_size;
-    for (unsigned symbol = 0; symbol < lengths.size(); ++symbol) {
-        unsigned length = lengths[symbol];
-        if (length == 0) continue;
-        unsigned code = codes[symbol];
-        std::uint32_t* level = table;
-        unsigned size = first_size;
-        if (length > first_bits) {
-            std::uint32_t& link = table[code % first_size];
-            size = 1 << second_bits;
-            if (link == invalid) {
-                link = free << 16 | second_level | second_bits << 8 | first_bits;
-                free += size;
-            }
-            level += link >> 16;
-            code >>= first_bits;
-            length -= first_bits;
-        }
-        const std::uint32_t entry = entry_of(symbol, length);
-        for (; code < size; code += 1 << length) level[code] = entry;
-    }
-}
-
-// Filtered pixels are mostly literals with short codes, so one look-up can often decode several.
-// An entry draws on entries below it, which going downwards leaves single.
-void join_literals(std::uint32_t* table) {
-    for (unsigned index = 1 << literal_bits; index-- > 0;) {
-        const std::uint32_t first = table[index];
-        const std::uint32_t second = table[index >> (first & 15)];
-        const std::uint32_t two = first + (second & 0xff) + (second >> 8 << 16);
-        const std::uint32_t third = table[index >> (two & 31)];
-        const std::uint32_t three = two + (third & 0xff) + (third >> 8 << 24);
-        const std::uint32_t has_two =
-            (first & second & one_literal) / one_literal & ((two & 63) <= literal_bits);
-        const std::uint32_t has_three = has_two & third / one_literal & ((three & 63) <= literal_bits);
-        table[index] = first ^ ((first ^ two) & -has_two) ^ ((two ^ three) & -has_three);
-    }
-}
 
 // May write 32 bytes past the match.
 [[gnu::always_inline]] inline void copy_match(std::uint8_t* out, std::size_t distance, std::size_t length) {
@@ -182,7 +104,7 @@ struct Run {
 };
 
 // Decodes at least one symbol, and goes on until a limit is reached. True at the end of the block.
-[[gnu::always_inline]] inline bool decode_symbols(Run& run, const Inflater::Tables& tables) {
+[[gnu::always_inline]] inline bool decode_symbols(Run& run, const Tables& tables) {
     BitReader in = run.in;
     std::uint8_t* out = run.out;
     const std::uint32_t* const literals = tables.literals.data();
@@ -238,22 +160,16 @@ struct Run {
 
 #ifdef __x86_64__
 // The same code with BMI2's shifts.
-ACRENDER_TARGET_32 bool decode_with_bmi2(Run& run, const Inflater::Tables& tables) {
+ACRENDER_TARGET_32 bool decode_with_bmi2(Run& run, const Tables& tables) {
     return decode_symbols(run, tables);
 }
 #endif
 
-bool decode(Run& run, const Inflater::Tables& tables) {
+bool decode(Run& run, const Tables& tables) {
 #ifdef __x86_64__
     if (vector_bytes() >= 32) return decode_with_bmi2(run, tables);
 #endif
     return decode_symbols(run, tables);
-}
-
-void build_tables(Lengths literals, Lengths distances, Inflater::Tables& tables) {
-    build_table<literal_bits, literal_entry>(literals, tables.literals.data());
-    build_table<distance_bits, distance_entry>(distances, tables.distances.data());
-    join_literals(tables.literals.data());
 }
 
 }  // namespace
@@ -398,9 +314,7 @@ void Inflater::read_code_lengths() {
     if (literals > literal_symbols || distances > distance_symbols) fail(bad_header);
     std::array<std::uint8_t, header_order.size()> header_lengths{};
     for (std::size_t i = 0; i < listed; ++i) header_lengths[header_order[i]] = take_bits(3);
-    std::array<std::uint32_t, 1 << 7> header_table;
-    build_table<7, header_entry>(header_lengths, header_table.data());
-    if (std::count(header_table.begin(), header_table.end(), invalid) > 0) fail(bad_header);
+    const HeaderTable header_table = build_header_table(header_lengths);
 
     std::array<std::uint8_t, literal_symbols + distance_symbols> lengths;
     for (std::size_t filled = 0; filled < literals + distances;) {

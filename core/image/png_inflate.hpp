@@ -5,25 +5,20 @@
 // archive. None of the fast ones can tell whether a strip stands alone.
 #pragma once
 
-#include <array>
 #include <functional>
 #include <memory>
-#include <stdexcept>
 
 #include "core/base/bytes.hpp"
+#include "core/image/png_inflate_tables.hpp"
 
 namespace acrender::image {
-
-class InflateError : public std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
 
 class Inflater {
 public:
     // Returns the next piece of input, or nothing at its end.
     using Input = std::function<base::ByteView()>;
 
-    // This many bytes before a result, and after its first `largest_read` bytes, may be read.
+    // A caller may load this many bytes before a result, and this many beyond `largest_read`.
     static constexpr std::size_t margin = 512;
 
     explicit Inflater(std::size_t largest_read);
@@ -41,12 +36,6 @@ public:
     // runs to the end of the input, which must fall between two blocks, before any final one.
     void finish_stream();
     void finish_flushed();
-
-    struct Tables {
-        // A first level, then room for a full second level under each long code.
-        std::array<std::uint32_t, (1 << 11) + 288 * (1 << 4)> literals;
-        std::array<std::uint32_t, (1 << 8) + 32 * (1 << 7)> distances;
-    };
 
 private:
     enum class Block { none, stored, coded };
@@ -75,7 +64,7 @@ private:
     bool final_block_ = false;
     bool fixed_codes_ = false;
     std::size_t stored_left_ = 0;
-    std::unique_ptr<Tables> tables_;
+    std::unique_ptr<deflate::Tables> tables_;
 };
 
 }  // namespace acrender::image
