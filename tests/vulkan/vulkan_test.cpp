@@ -10,6 +10,7 @@
 #include "core/base/parallel.hpp"
 #include "core/base/random.hpp"
 #include "core/rhi/device.hpp"
+#include "tests/support/devices.hpp"
 #include "tests/support/environment.hpp"
 
 using namespace acrender;
@@ -23,7 +24,7 @@ namespace {
 // What shade.frag reads.
 enum Source : std::uint8_t { from_slot, from_storage, from_uniform, from_input, from_cube, from_samples };
 
-DeviceOptions validated() { return {.validate = true}; }
+DeviceOptions validated() { return {.validate = test::validation_wanted()}; }
 
 struct Rig {
     explicit Rig(const DeviceOptions& options = validated(), std::uint64_t without_barrier = 0)
