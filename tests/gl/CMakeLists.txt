@@ -1,0 +1,1 @@
+acrender_tests(gl LINK acrender::backends LABELS driver)
