@@ -1,0 +1,1 @@
+acrender_tests(render LINK acrender::render acrender::backends)
