@@ -37,7 +37,7 @@ public:
     void begin_pass(const rhi::Pass& pass) override;
     void draw(const rhi::DrawState& state, std::uint32_t changes, const rhi::DrawCall& call) override;
     void clear_depth(rhi::Rect area, float depth) override;
-    void end_pass() override { vk_.CmdEndRendering(commands_); }
+    void end_pass() override;
 
     void copy_texture(rhi::Subresource from, rhi::Subresource to) override;
     void read_back(rhi::Subresource from, rhi::BufferHandle to) override;

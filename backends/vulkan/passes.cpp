@@ -16,6 +16,12 @@ static_assert(static_cast<int>(rhi::Compare::less_equal) == VK_COMPARE_OP_LESS_O
 
 VkRect2D rect_of(rhi::Rect area) { return {{area.x, area.y}, {area.width, area.height}}; }
 
+// Mesa 22's lavapipe resolves an attachment into level 0 of layer 0, whatever the view says. A resolve into
+// any other part is a command after the pass.
+bool resolves_after_pass(const rhi::ColorAttachment& color) {
+    return color.target && color.resolve.target && (color.resolve.level != 0 || color.resolve.layer != 0);
+}
+
 }  // namespace
 
 VkRenderingAttachmentInfo VulkanBackend::attach(rhi::Subresource target, Use use, rhi::Load load,
@@ -61,7 +67,8 @@ void VulkanBackend::begin_pass(const rhi::Pass& pass) {
         VkRenderingAttachmentInfo& info = colors[count++];
         info = attach({color.target, color.layer, color.level}, Use::color, color.load, color.store);
         std::ranges::copy(color.clear, info.clearValue.color.float32);
-        if (!color.resolve.target) continue;
+        if (resolves_after_pass(color)) info.storeOp = VK_ATTACHMENT_STORE_OP_STORE;
+        if (!color.resolve.target || resolves_after_pass(color)) continue;
         info.resolveMode = VK_RESOLVE_MODE_AVERAGE_BIT;
         info.resolveImageView =
             attach(color.resolve, Use::color, rhi::Load::discard, rhi::Store::store).imageView;
@@ -84,6 +91,24 @@ void VulkanBackend::begin_pass(const rhi::Pass& pass) {
         .pStencilAttachment = rhi::has_stencil(pass.formats.depth) ? &depth : nullptr};
     vk_.CmdBeginRendering(commands_, &info);
     if (descriptors_.table() != VK_NULL_HANDLE) bind_set(texture_set, descriptors_.table());
+}
+
+void VulkanBackend::end_pass() {
+    vk_.CmdEndRendering(commands_);
+    for (const rhi::ColorAttachment& color : pass_->description.color) {
+        if (!resolves_after_pass(color)) continue;
+        Image& source = image(color.target);
+        Image& destination = image(color.resolve.target);
+        barriers_.add(source, source.whole(), Use::copy_source);
+        barriers_.add(destination, range_of(color.resolve), Use::copy_destination, false);
+        barriers_.flush(commands_);
+        const VkImageResolve region = {
+            .srcSubresource = {source.aspects, 0, 0, 1},
+            .dstSubresource = {destination.aspects, color.resolve.level, color.resolve.layer, 1},
+            .extent = source.extent(0)};
+        vk_.CmdResolveImage(commands_, source.handle(), VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
+                            destination.handle(), VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &region);
+    }
 }
 
 void VulkanBackend::bind_set(SetNumber number, VkDescriptorSet set, std::span<const std::uint32_t> offsets) {
