@@ -1,7 +1,6 @@
 #include "backends/vulkan/memory.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <optional>
 
 #include "core/base/error.hpp"
@@ -9,7 +8,7 @@
 namespace acrender::backends::vulkan {
 namespace {
 
-// Each new block is as large as those of its kind before it together, so small scenes stay small.
+// A new block adds a quarter to those of its kind, so small scenes stay small and little lies unused.
 constexpr VkDeviceSize smallest_block = 2 << 20;
 constexpr VkDeviceSize largest_block = 128 << 20;
 constexpr VkDeviceSize dedicated_from = 32 << 20;
@@ -128,7 +127,7 @@ Allocation Allocator::allocate(const Request& request) {
                 total += block.size;
             }
             const VkDeviceSize roomy =
-                std::clamp(std::max(total, std::bit_ceil(size)), smallest_block, largest_block);
+                std::clamp(std::max(total / 4, size), smallest_block, largest_block);
             Block* block = request.dedicated == nullptr ? add_block(request, type, roomy) : nullptr;
             if (block == nullptr) block = add_block(request, type, size);
             if (block != nullptr) return {*block, *take_first_fit(block->free, request.needs), size};
