@@ -34,6 +34,8 @@ VulkanBackend::VulkanBackend(const rhi::DeviceOptions& options, std::uint64_t ba
                                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                                     .queryCount = rhi::max_timestamps},
                                                    "create a query pool");
+        slots_.back().ticks = allocator_.create_buffer(
+            "timestamps", rhi::max_timestamps * sizeof(std::uint64_t), MemoryUse::readback);
     }
 }
 
@@ -157,6 +159,13 @@ void VulkanBackend::begin_frame(std::uint64_t serial) {
 
 void VulkanBackend::submit() {
     uploader_.submit();  // a placeholder's clear
+    if (timestamps_written_ > 0) {
+        // Lavapipe's vkGetQueryPoolResults would wait for later frames too.
+        vk_.CmdCopyQueryPoolResults(commands_, slot_->timestamps, 0, std::exchange(timestamps_written_, 0),
+                                    slot_->ticks.handle, 0, sizeof(std::uint64_t),
+                                    VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+        read_back_ = true;
+    }
     if (std::exchange(read_back_, false)) {
         // The transfer stage is here for the next copy into the same buffer.
         barriers_.add({VK_PIPELINE_STAGE_2_TRANSFER_BIT, VK_ACCESS_2_TRANSFER_WRITE_BIT},
@@ -229,14 +238,13 @@ void VulkanBackend::pop_label() { context_.instance->vk.CmdEndDebugUtilsLabelEXT
 
 void VulkanBackend::write_timestamp(std::uint32_t index) {
     vk_.CmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, slot_->timestamps, index);
+    timestamps_written_ = index + 1;
 }
 
 void VulkanBackend::read_timestamps(std::uint64_t serial, std::span<std::uint64_t> nanoseconds) {
-    context_.check(
-        vk_.GetQueryPoolResults(context_.device, slots_[serial % rhi::frames_in_flight].timestamps, 0,
-                                nanoseconds.size(), nanoseconds.size_bytes(), nanoseconds.data(),
-                                sizeof(std::uint64_t), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-        "read timestamps");
+    const Allocation& memory = slots_[serial % rhi::frames_in_flight].ticks.memory;
+    memory.invalidate();
+    std::memcpy(nanoseconds.data(), memory.mapping(), nanoseconds.size_bytes());
     // The counter wraps at its valid bits.
     const std::uint64_t mask = ~std::uint64_t{0} >> (64 - context_.physical.timestamp_bits);
     const double period = context_.physical.properties.limits.timestampPeriod;

@@ -53,6 +53,7 @@ private:
     struct FrameSlot {
         Commands commands;
         Owned<VkQueryPool> timestamps;
+        Buffer ticks;  // their values, once the frame has finished
     };
     struct Pipeline {
         Owned<VkPipeline> handle;
@@ -98,6 +99,7 @@ private:
     FrameSlot* slot_ = nullptr;
     VkCommandBuffer commands_ = VK_NULL_HANDLE;
     bool read_back_ = false;
+    std::uint32_t timestamps_written_ = 0;
     const rhi::Pass* pass_ = nullptr;
     rhi::InputTypes bound_inputs_ = {};
 };

@@ -28,6 +28,38 @@ PFN_vkGetInstanceProcAddr open_loader() {
         "there is no Vulkan driver ({}). Install mesa-vulkan-drivers, or your GPU's driver.", cause);
 }
 
+// VK_EXT_layer_settings is newer than the oldest headers that this builds with, so its types are spelt out.
+constexpr const char* settings_extension = "VK_EXT_layer_settings";
+
+struct LayerSwitch {
+    const char* layer = validation_layer;
+    const char* name = nullptr;
+    std::int32_t type = 0;  // VK_LAYER_SETTING_TYPE_BOOL32_EXT
+    std::uint32_t value_count = 1;
+    const VkBool32* values = &on;
+
+    static constexpr VkBool32 on = VK_TRUE;
+};
+
+// Newer layers leave these synchronization checks out unless they are asked for.
+constexpr std::array<LayerSwitch, 2> further_checks = {
+    {{.name = "syncval_shader_accesses_heuristic"}, {.name = "syncval_load_op_after_store_op_validation"}}};
+
+struct LayerSettings {
+    std::int32_t type = 1000496000;  // VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT
+    const void* next = nullptr;
+    std::uint32_t count = further_checks.size();
+    const LayerSwitch* settings = further_checks.data();
+};
+
+bool layer_takes_settings(PFN_vkGetInstanceProcAddr address_of) {
+    const auto list = reinterpret_cast<PFN_vkEnumerateInstanceExtensionProperties>(
+        address_of(nullptr, "vkEnumerateInstanceExtensionProperties"));
+    return offers_extension(settings_extension, [&](std::uint32_t* count, VkExtensionProperties* items) {
+        return list(validation_layer, count, items);
+    });
+}
+
 }  // namespace
 
 std::string describe(VkResult result) {
@@ -63,19 +95,32 @@ Instance::Instance(bool validate) {
     const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                            .pApplicationName = "acrender",
                                            .apiVersion = VK_API_VERSION_1_3};
+    const bool with_settings = validate && layer_takes_settings(address_of);
+    const LayerSettings settings;
     const VkValidationFeatureEnableEXT checks = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
     const VkValidationFeaturesEXT features = {.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
+                                              .pNext = with_settings ? &settings : nullptr,
                                               .enabledValidationFeatureCount = 1,
                                               .pEnabledValidationFeatures = &checks};
-    // The loader itself provides debug utils, and the layer the validation features.
-    const std::array extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
-                                   VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+    // The loader itself provides debug utils, and the layer the others.
+    std::vector<const char*> extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME};
+    if (validate) extensions.push_back(VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME);
+    // Older loaders refuse settings_extension by name, and the layer reads its settings without it.
+    // Only errors count while the instance is made: some layers warn of settings that they do obey, and
+    // would print that on standard output if no messenger listened.
+    VkDebugUtilsMessengerCreateInfoEXT messenger = {
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .pNext = &features,
+        .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+        .pfnUserCallback = on_message,
+        .pUserData = this};
     const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                       .pNext = validate ? &features : nullptr,
+                                       .pNext = validate ? &messenger : nullptr,
                                        .pApplicationInfo = &application,
                                        .enabledLayerCount = validate ? 1U : 0U,
                                        .ppEnabledLayerNames = &validation_layer,
-                                       .enabledExtensionCount = validate ? 2U : 1U,
+                                       .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
                                        .ppEnabledExtensionNames = extensions.data()};
     const VkResult result = create(&info, nullptr, &handle_);
     if (validate && (result == VK_ERROR_LAYER_NOT_PRESENT || result == VK_ERROR_EXTENSION_NOT_PRESENT)) {
@@ -88,13 +133,8 @@ Instance::Instance(bool validate) {
 #undef ACRENDER_LOAD
 
     if (validate) {
-        const VkDebugUtilsMessengerCreateInfoEXT messenger = {
-            .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-            .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
-                               VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-            .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
-            .pfnUserCallback = on_message,
-            .pUserData = this};
+        messenger.pNext = nullptr;
+        messenger.messageSeverity |= VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT;
         if (vk.CreateDebugUtilsMessengerEXT(handle_, &messenger, nullptr, &messenger_) != VK_SUCCESS) {
             close();
             base::fail_run("Vulkan's validation layer cannot report its messages");

@@ -1,6 +1,7 @@
 // The loader, the instance, and what the validation layer reports through it.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -21,6 +22,16 @@ std::vector<T> enumerate(const List& list) {
     list(&count, items.data());
     items.resize(count);
     return items;
+}
+
+// `list` is one of the calls that enumerate extensions.
+template <class List>
+bool offers_extension(std::string_view name, const List& list) {
+    const auto extensions = enumerate<VkExtensionProperties>([&](std::uint32_t* count, auto* items) {
+        if (list(count, items) < 0) *count = 0;
+    });
+    return std::ranges::any_of(extensions,
+                               [&](const auto& extension) { return name == extension.extensionName; });
 }
 
 class Instance {

@@ -126,11 +126,8 @@ void choose_depth_format(const InstanceFunctions& vk, PhysicalDevice& device) {
 }
 
 bool has_layer_extension(const InstanceFunctions& vk, VkPhysicalDevice device) {
-    const auto extensions = enumerate<VkExtensionProperties>([&](std::uint32_t* count, auto* items) {
-        if (vk.EnumerateDeviceExtensionProperties(device, nullptr, count, items) < 0) *count = 0;
-    });
-    return std::ranges::any_of(extensions, [](const VkExtensionProperties& extension) {
-        return std::string_view(extension.extensionName) == layer_extension;
+    return offers_extension(layer_extension, [&](std::uint32_t* count, VkExtensionProperties* items) {
+        return vk.EnumerateDeviceExtensionProperties(device, nullptr, count, items);
     });
 }
 

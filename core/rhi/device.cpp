@@ -139,6 +139,16 @@ void DeviceState::shut_down() noexcept {
     nearest_sampler = {};
     white_texture = {};
     for (const std::uint32_t index : buffers.indices()) backend->destroy(Kind::buffer, index);
+
+    // No call is left to raise it. While another error unwinds, this one is most likely its echo.
+    if (std::uncaught_exceptions() > 0) return;
+    try {
+        raise_pending();
+    } catch (const std::exception& error) {
+        base::warn(base::format("as the device closed: {}", error.what()));
+    } catch (...) {
+        base::warn("an unknown error was raised as the device closed");
+    }
 }
 
 void detail::release(Device& device, Kind kind, std::uint32_t index) noexcept {

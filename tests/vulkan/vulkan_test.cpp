@@ -154,6 +154,35 @@ TEST_CASE("validation finds two writes with no barrier, though no layout changes
     CHECK_THAT(test::error_of([&] { run(last); }).what(), Contains("WRITE-AFTER-WRITE"));
 }
 
+// Debian 12's layer cannot see this hazard. scripts/with-new-mesa has one that can, and sets the variable.
+TEST_CASE("newer validation finds two passes that draw into one target with no barrier", "[validation]") {
+    const auto run = [](std::uint64_t without_barrier) {
+        Rig rig({.validate = true}, without_barrier);
+        const RenderTarget target = rig.target(4);
+        Frame frame = rig.device.begin_frame();
+        for (int i = 0; i < 2; ++i)
+            frame.begin_pass({.name = "clear", .color = {{{.target = target}}}}).end();
+        frame.submit();
+        return rig.device.counters().barrier_calls;
+    };
+    const std::uint64_t last = run(0);
+    if (std::getenv("ACRENDER_TEST_NEW_LAYER") == nullptr) return;
+    CHECK_THAT(test::error_of([&] { run(last); }).what(), Contains("WRITE-AFTER-WRITE"));
+}
+
+TEST_CASE("frames in flight that share a target each get a barrier, though its layout stays") {
+    Rig rig;
+    const RenderTarget target = rig.target(4);
+    rig.device.wait_idle();
+    for (int i = 0; i < 4; ++i) {
+        const std::uint64_t before = rig.device.counters().barrier_calls;
+        Frame frame = rig.device.begin_frame();
+        frame.begin_pass({.name = "clear", .color = {{{.target = target}}}}).end();
+        frame.submit();
+        CHECK(rig.device.counters().barrier_calls == before + 1);
+    }
+}
+
 TEST_CASE("an upload larger than all staging memory arrives whole") {
     Rig rig;
     constexpr std::uint32_t size = 2201;  // its rows do not divide a staging chunk
