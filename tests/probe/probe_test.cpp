@@ -81,6 +81,20 @@ TEST_CASE("ACRENDER_FORCE_UNSUPPORTED refuses the backends that it names") {
     CHECK(test::run_acrender(dir.path(), {"probe"}, {"ACRENDER_FORCE_UNSUPPORTED=yes"}).exit_code == 2);
 }
 
+TEST_CASE("exit 4 from another command leaves the report, with the refusal under its backend") {
+    const test::ScratchDir dir;
+    base::write_file(dir / "scene.json", R"({
+        "models": {"crate": {"shape": "box"}},
+        "checkpoints": [{"name": "front", "instances": [{"model": "crate"}], "camera": {"position": [0, 2, 4]}}]
+    })");
+    const auto result = test::run_acrender(
+        dir.path(), {"replay", "scene.json", "--device", "no such GPU", "--backend", "gl"});
+    CHECK(result.exit_code == 4);
+    const base::Json report = read_json(dir / report_name);
+    CHECK_THAT(report.at("error").get<std::string>(), Contains("no such GPU"));
+    CHECK(supported(report) == std::vector{true, false});
+}
+
 TEST_CASE("a report that cannot be written leaves the exit code at 4") {
     const test::ScratchDir dir;
     create_directories(dir / report_name / "in the way");
