@@ -153,6 +153,8 @@ std::uint32_t Accessor::integer(std::size_t index) const { return load_unsigned(
 const Accessor& Accessors::at(const JsonCursor& reference, int least, int most) {
     const List& list = document_.list("accessors");
     const std::uint32_t index = list.index(reference);
+    const auto sparse = opened_.contains(index) ? std::nullopt : list[index].find("sparse");
+    if (sparse) sparse_.spend(count_of(*sparse, "count"), *sparse);
     const Accessor& accessor = opened_.try_emplace(index, document_, list[index]).first->second;
     if (accessor.width() < least || accessor.width() > most) {
         reference.fail(base::format("cannot use accessors[{}], whose type is {}. Export the model again.",

@@ -56,6 +56,7 @@ public:
 private:
     Document& document_;
     std::map<std::uint32_t, Accessor> opened_;
+    Budget sparse_ = {"sparse elements", 50'000'000};  // accessors may share one view of them
 };
 
 }  // namespace acrender::importer::gltf

@@ -89,6 +89,11 @@ std::uint32_t List::index(const JsonCursor& reference) const {
     return position;
 }
 
+void Budget::spend(std::uint64_t amount, const JsonCursor& cause) {
+    spent += amount;
+    if (spent > limit) cause.fail(base::format("takes the file past {} {}. Split it.", limit, unit));
+}
+
 Document::Document(const base::Path& path, const Sources& sources)
     : path_(path), sources_(sources), file_(path), json_(unpack(), path.native()) {
     check_version(root().at("asset"));

@@ -27,6 +27,15 @@ private:
     std::vector<JsonCursor> items_;
 };
 
+// A running total with a limit.
+struct Budget {
+    std::string_view unit = {};
+    std::uint64_t limit = 0;
+    std::uint64_t spent = 0;
+
+    void spend(std::uint64_t amount, const JsonCursor& cause);
+};
+
 struct Resource {
     std::string label = {};  // for messages
     base::ByteView bytes = {};

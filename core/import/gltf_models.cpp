@@ -9,18 +9,6 @@
 namespace acrender::importer::gltf {
 namespace {
 
-// A running total with a limit.
-struct Budget {
-    std::string_view unit = {};
-    std::uint64_t limit = 0;
-    std::uint64_t spent = 0;
-
-    void spend(std::uint64_t amount, const JsonCursor& cause) {
-        spent += amount;
-        if (spent > limit) cause.fail(base::format("takes the file past {} {}. Split it.", limit, unit));
-    }
-};
-
 // First plans all the work from the JSON, then decodes images and builds meshes side by side.
 class ModelReader {
 public:

@@ -183,6 +183,8 @@ TEST_CASE("accessors that do not fit their data or their use are refused") {
          "ends at byte 48"},
         {"'bufferView':9,'componentType':5126,'count':3,'type':'VEC3'", "'attributes':{'POSITION':1}",
          "bufferViews[9]"},
+        {"'componentType':5126,'count':3,'type':'VEC3','sparse':{'count':60000000}",
+         "'attributes':{'POSITION':1}", "50000000 sparse elements"},
         {"'componentType':5126,'count':3,'type':'VEC2'", "'attributes':{'POSITION':1}", "whose type is VEC2"},
         {"'componentType':5124,'count':3,'type':'VEC3'", "'attributes':{'POSITION':1}", "found 5124"},
         {"'componentType':5126,'count':2,'type':'VEC3'", "'attributes':{'POSITION':0,'NORMAL':1}",
