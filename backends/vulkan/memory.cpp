@@ -126,8 +126,7 @@ Allocation Allocator::allocate(const Request& request) {
                     return {block, *offset, size};
                 total += block.size;
             }
-            const VkDeviceSize roomy =
-                std::clamp(std::max(total / 4, size), smallest_block, largest_block);
+            const VkDeviceSize roomy = std::clamp(std::max(total / 4, size), smallest_block, largest_block);
             Block* block = request.dedicated == nullptr ? add_block(request, type, roomy) : nullptr;
             if (block == nullptr) block = add_block(request, type, size);
             if (block != nullptr) return {*block, *take_first_fit(block->free, request.needs), size};
