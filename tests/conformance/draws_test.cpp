@@ -90,6 +90,7 @@ TEST_CASE("each command of a multi-draw shows its own texture, in order") {
     const std::array<Color, 3> colors = {red, green, blue};
     std::vector<Texture> owned;
     std::vector<TextureSlot> slots;
+    slots.reserve(colors.size());
     for (const Color& color : colors) {
         slots.push_back(
             rig.device.create_slot(owned.emplace_back(rig.texture(1, everywhere(color))), sampler));
