@@ -29,7 +29,7 @@ TEST_CASE("metrics and kerning are the font's own, scaled") {
     for (const scene::Glyph& glyph : font.glyphs) found.push_back(glyph.code_point);
     REQUIRE(found == std::vector<std::uint32_t>{0, ' ', 'A', 'I', 'V'});
     CHECK(font.ascent == Approx(1901 / 8.0).margin(0.5));
-    CHECK(font.line_height == (1901 + 483) / 8);
+    CHECK(font.line_height == (1901 + 483) / 8.0F);
     CHECK(font.glyphs[0].width > 0);
     CHECK(font.glyphs[1].width == 0);
     CHECK(font.glyphs[1].advance == Approx(651 / 8.0));
