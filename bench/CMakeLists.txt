@@ -1,3 +1,4 @@
 add_executable(compare_bench EXCLUDE_FROM_ALL compare.cpp compare_inputs.cpp)
 target_link_libraries(compare_bench PRIVATE acrender::image png16 z)
 acrender_link_archives(compare_bench png16 z deflate xxhash)
+add_subdirectory(record)

@@ -12,17 +12,9 @@ struct Settings {
     importer::ImportOptions import;
 };
 
-// A glTF's buffers end in .bin too, and a slip of the shell's completion names any of a source's files.
-void refuse_replacing_other_file(const base::Path& output) {
-    std::error_code error;
-    if (!is_regular_file(output, error) || is_empty(output, error) || scene::has_scene_magic(output)) return;
-    base::fail_input(
-        "{}: is not a scene file, so bake will not replace it. Choose another path, or remove it.", output);
-}
-
 base::ExitCode run(const Settings& settings) {
     base::refuse_overwriting(settings.source, settings.output);
-    refuse_replacing_other_file(settings.output);
+    scene::refuse_replacing_other_file(settings.output);
     const scene::Scene scene = importer::load_scene(settings.source, settings.import);
     scene::write_scene_file(scene, settings.output);
     base::print_line(base::format("Baked {}: {} checkpoint{}, {} bytes", settings.output,

@@ -16,6 +16,7 @@ Program make_program() {
     add_compare(program);
     add_bake(program);
     add_inspect(program);
+    add_unpack(program);
     add_probe(program);
     return program;
 }

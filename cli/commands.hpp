@@ -9,6 +9,7 @@ Program make_program();
 
 void add_bake(Program& program);
 void add_inspect(Program& program);
+void add_unpack(Program& program);
 void add_compare(Program& program);
 void add_probe(Program& program);
 

@@ -1,5 +1,6 @@
 #include "core/import/json_geometry.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <glm/gtc/quaternion.hpp>
@@ -73,17 +74,6 @@ scene::Transform read_matrix(JsonCursor json) {
         }
     }
     return matrix;
-}
-
-// Weighted by area.
-void average_normals(std::vector<Vertex>& vertices, const std::vector<std::uint32_t>& indices) {
-    std::vector<glm::dvec3> sums(vertices.size(), glm::dvec3(0));
-    const auto at = [&](std::size_t i) { return glm::dvec3(vertices[indices[i]].position); };
-    for (std::size_t i = 0; i + 3 <= indices.size(); i += 3) {
-        const glm::dvec3 normal = glm::cross(at(i + 1) - at(i), at(i + 2) - at(i));
-        for (std::size_t corner = i; corner < i + 3; ++corner) sums[indices[corner]] += normal;
-    }
-    for (std::size_t i = 0; i < vertices.size(); ++i) vertices[i].normal = pack_normal(sums[i]);
 }
 
 // Makes a shape from patches of quads.
@@ -187,6 +177,18 @@ scene::Transform read_transform(JsonCursor owner) {
     const glm::dvec3 factors = scale ? read_factors(*scale, 3) : vec4(1);
     return {vec3(axes[0] * factors.x), vec3(axes[1] * factors.y), vec3(axes[2] * factors.z),
             position ? vec3(read_vector(*position, 3)) : vec3(0)};
+}
+
+void average_normals(std::vector<Vertex>& vertices, const std::vector<std::uint32_t>& indices) {
+    const auto is_outside = [&](std::uint32_t index) { return index >= vertices.size(); };
+    if (std::any_of(indices.begin(), indices.end(), is_outside)) return;
+    std::vector<glm::dvec3> sums(vertices.size(), glm::dvec3(0));
+    const auto at = [&](std::size_t i) { return glm::dvec3(vertices[indices[i]].position); };
+    for (std::size_t i = 0; i + 3 <= indices.size(); i += 3) {
+        const glm::dvec3 normal = glm::cross(at(i + 1) - at(i), at(i + 2) - at(i));
+        for (std::size_t corner = i; corner < i + 3; ++corner) sums[indices[corner]] += normal;
+    }
+    for (std::size_t i = 0; i < vertices.size(); ++i) vertices[i].normal = pack_normal(sums[i]);
 }
 
 scene::Mesh read_mesh_lists(JsonCursor json, scene::Topology topology) {

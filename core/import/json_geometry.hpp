@@ -16,6 +16,9 @@ scene::Rgba read_color(JsonCursor json, bool takes_alpha);
 // From the keys of the object that has the transform.
 scene::Transform read_transform(JsonCursor owner);
 
+// Over the triangles, weighted by area. It leaves a bad index for build_meshes() to refuse.
+void average_normals(std::vector<scene::Vertex>& vertices, const std::vector<std::uint32_t>& indices);
+
 // From "positions" and the lists beside it.
 scene::Mesh read_mesh_lists(JsonCursor json, scene::Topology topology);
 

@@ -77,6 +77,11 @@ void blaming(JsonCursor json, const std::function<void()>& action) {
 ValueReader::ValueReader(scene::Scene& scene, base::Path file, const ImportOptions& options)
     : scene_(scene), file_(std::move(file)), sources_(file_, options) {}
 
+void ValueReader::read_paths_from(const base::Path& file) {
+    file_ = file;
+    sources_ = Sources(file);
+}
+
 void ValueReader::spend(std::size_t bytes, JsonCursor json) {
     if (bytes > budget_) {
         json.fail(base::format("takes the scene over {} MiB. Move what checkpoints share into \"groups\".",

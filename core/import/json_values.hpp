@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <unordered_map>
 
 #include "core/import/json_cursor.hpp"
 #include "core/import/json_forms.hpp"
@@ -50,6 +49,8 @@ public:
 
     scene::Ref<scene::Material> read_material(JsonCursor json);
     base::Path read_path(JsonCursor json) const;
+
+    void read_paths_from(const base::Path& file);
 
     void spend(std::size_t bytes, JsonCursor json);
     void renew_budget() { budget_ = max_json_scene_bytes; }

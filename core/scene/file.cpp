@@ -1,5 +1,6 @@
 #include "core/scene/file.hpp"
 
+#include "core/base/error.hpp"
 #include "core/scene/tables.hpp"
 #include "core/scene/validate.hpp"
 
@@ -20,6 +21,13 @@ void write_scene_file(const Scene& scene, const base::Path& path) {
     ChunkWriter file(path);
     append_scene(file, scene, Compress::everything);
     file.publish(true);
+}
+
+void refuse_replacing_other_file(const base::Path& path) {
+    std::error_code error;
+    if (!is_regular_file(path, error) || is_empty(path, error) || has_scene_magic(path)) return;
+    base::fail_input(
+        "{}: is not a scene file, so it will not be replaced. Choose another path, or remove it.", path);
 }
 
 void append_scene(ChunkWriter& file, const Scene& more, Compress compress) {

@@ -20,6 +20,9 @@ SceneFile read_scene_file(const base::Path& path);
 // `scene` is valid. Equal scenes give equal bytes, and `path` never holds half of one.
 void write_scene_file(const Scene& scene, const base::Path& path);
 
+// Exit 2 if something other than a scene file is at `path`. A glTF's buffers end in .bin too.
+void refuse_replacing_other_file(const base::Path& path);
+
 enum class Compress : std::uint8_t { everything, blobs };
 
 // Adds a segment. Each list of `more` continues the file's, and references count from the file's start.

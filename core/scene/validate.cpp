@@ -197,9 +197,9 @@ std::shared_ptr<const Value> load_checked(const Lazy<Value>& lazy, const Owner& 
     return value;
 }
 
-void validate_outline(const Scene& scene, std::string_view where) {
+void validate_outline(const Scene& scene, const Scene& assets, std::string_view where) {
     // Lists are checked in order, and each refers only to those before it.
-    validate_record(type_of<Scene>(), &scene, scene, format("{}: $", where));
+    validate_record(type_of<Scene>(), &scene, assets, format("{}: $", where));
     CheckpointNames names;
     for (const Checkpoint& checkpoint : scene.checkpoints) {
         names.refuse_taken(checkpoint.name, where);
@@ -214,18 +214,20 @@ void validate_record(const Type& type, const void* record, const Scene& assets, 
     if (fault) base::fail_input("{}{}: {}", where, fault->path, fault->message);
 }
 
-void validate(const Scene& scene, std::string_view where) {
-    validate_outline(scene, where);
+void validate(const Scene& scene, std::string_view where) { validate_additions(scene, scene, where); }
+
+void validate_additions(const Scene& more, const Scene& assets, std::string_view where) {
+    validate_outline(more, assets, where);
     std::vector<std::function<void()>> checks;
-    for_each_lazy(scene, [&](List list, auto items, std::size_t i, const auto& lazy) {
+    for_each_lazy(more, [&](List list, auto items, std::size_t i, const auto& lazy) {
         checks.emplace_back(
-            [&, list, items, i] { load_checked(lazy, (scene.*items)[i], list, scene, where); });
+            [&, list, items, i] { load_checked(lazy, (more.*items)[i], list, assets, where); });
     });
     base::parallel_for(checks.size(), [&](std::size_t i) { checks[i](); });
 }
 
 void validate_on_load(Scene& scene, std::string_view where) {
-    validate_outline(scene, where);
+    validate_outline(scene, scene, where);
     const auto unchecked = std::make_shared<const std::pair<Scene, std::string>>(scene, where);
     for_each_lazy(scene, [&]<class Value>(List list, auto items, std::size_t i, Lazy<Value>& lazy) {
         lazy = Lazy<Value>(typename Lazy<Value>::Loader([unchecked, list, items, i, inner = lazy] {

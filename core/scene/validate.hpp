@@ -11,6 +11,9 @@ namespace acrender::scene {
 // The whole scene, with every lazy value.
 void validate(const Scene& scene, std::string_view where);
 
+// The same for the latest additions to a scene, whose references point into `assets`.
+void validate_additions(const Scene& more, const Scene& assets, std::string_view where);
+
 // Checks the scene apart from its lazy values, and makes each of those check itself as it loads.
 void validate_on_load(Scene& scene, std::string_view where);
 

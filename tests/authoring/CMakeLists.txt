@@ -1,0 +1,5 @@
+acrender_tests(authoring LINK acrender::import z)
+add_dependencies(authoring_tests acrender)
+if(TARGET fixtures)
+    add_dependencies(authoring_tests fixtures)
+endif()
