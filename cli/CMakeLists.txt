@@ -1,4 +1,4 @@
-acrender_library(cli PUBLIC acrender::import acrender::render acrender::gates acrender::probe acrender::backends)
+acrender_library(cli PUBLIC acrender::import acrender::render acrender::gates acrender::perf acrender::probe acrender::backends)
 set_source_files_properties(commands.cpp run.cpp PROPERTIES COMPILE_DEFINITIONS "ACRENDER_VERSION=\"${PROJECT_VERSION}\"")
 
 add_executable(acrender main.cpp)

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/draw_options.hpp"
+#include "cli/perf.hpp"
 
 namespace acrender::cli {
 
@@ -21,6 +22,9 @@ void add_subject_commands(Program& program, const SubjectProvider& provider) {
     add_gate(program, provider);
     add_approve(program);
     add_merge(program);
+    add_perf(program, provider);
+    add_perf_compare(program);
+    add_perf_ab(program, provider);
 }
 
 int run(int argc, const char* const* argv, const render::Subject& subject) {

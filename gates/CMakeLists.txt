@@ -16,3 +16,4 @@ file(CONFIGURE OUTPUT report_assets.hpp @ONLY CONTENT
 target_include_directories(acrender_gates PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(probe)
+add_subdirectory(perf)

@@ -51,7 +51,10 @@ void DeviceState::wait_for(std::uint64_t serial) {
 }
 
 void DeviceState::retire(std::uint64_t serial) {
-    while (retired < serial) timers.retire(++retired);
+    // Reading timestamps blocks on the driver, and is no part of a frame's work.
+    count_wait(counters, [&] {
+        while (retired < serial) timers.retire(++retired);
+    });
     std::erase_if(retiring, [&](const Retiring& item) {
         if (item.serial <= retired) destroy(item.kind, item.index);
         return item.serial <= retired;
@@ -245,6 +248,11 @@ void Device::take_gpu_times(std::vector<GpuTime>& times) {
     state_->raise_pending();
     if (!state_->options.timers) misuse(Rule::timers_off, "the device was opened without timers");
     state_->timers.take(times);
+}
+
+void Device::set_timer_depth(std::uint32_t depth) {
+    state_->require_between_frames("set_timer_depth");
+    state_->timers.set_depth(depth);
 }
 
 void Device::set_observer(Observer* observer) {

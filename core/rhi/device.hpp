@@ -179,6 +179,8 @@ public:
 
     // Appends the times of the frames that have retired since the last call. Needs DeviceOptions::timers.
     void take_gpu_times(std::vector<GpuTime>& times);
+    // Between frames. Times nothing deeper than this GpuTime::depth, since each timestamp stalls the GPU.
+    void set_timer_depth(std::uint32_t depth);
 
     // Between frames. Null removes it.
     void set_observer(Observer* observer);

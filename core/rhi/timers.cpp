@@ -19,7 +19,7 @@ void Timers::begin_frame(std::uint64_t serial) {
 
 void Timers::begin(std::string_view name) {
     if (!enabled_) return;
-    if (2 * spans_->size() == max_timestamps) {
+    if (open_.size() > depth_ || 2 * spans_->size() == max_timestamps) {
         ++untimed_;
         return;
     }

@@ -9,8 +9,9 @@ class Timers {
 public:
     Timers(Backend& backend, bool enabled);
 
+    void set_depth(std::uint32_t depth) { depth_ = depth; }
     void begin_frame(std::uint64_t serial);
-    // Spans nest. One that finds no timestamps left goes untimed.
+    // Spans nest. One that is too deep, or finds no timestamps left, goes untimed.
     void begin(std::string_view name);
     void end();
 
@@ -27,6 +28,7 @@ private:
 
     Backend& backend_;
     bool enabled_;
+    std::uint32_t depth_ = max_timestamps;
     std::array<std::vector<Span>, frames_in_flight> frames_;
     std::vector<Span>* spans_ = nullptr;  // of the open frame
     std::vector<std::size_t> open_;       // positions in spans_

@@ -1,0 +1,187 @@
+#include "cli/perf.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <set>
+
+#include "backends/registry.hpp"
+#include "gates/perf/process.hpp"
+#include "gates/perf/reader.hpp"
+#include "gates/perf/reports.hpp"
+
+namespace acrender::cli {
+
+namespace {
+
+struct Settings {
+    CaptureArguments capture;
+    base::Path out, json, csv, trace, report;
+    base::Path budget, reference;
+};
+
+// With --out, or with no file named, each report that has no name goes into the folder.
+void name_outputs(Settings& settings, const gates::SubjectSource& source) {
+    const std::array files = {std::pair(&settings.json, "perf.json"), std::pair(&settings.csv, "perf.csv"),
+                              std::pair(&settings.trace, "perf-trace.json"),
+                              std::pair(&settings.report, "perf.html")};
+    const auto unnamed = [](const auto& file) { return file.first->empty(); };
+    if (settings.out.empty() && std::all_of(files.begin(), files.end(), unnamed))
+        settings.out = default_output(source, "perf-" + settings.capture.settings.backend);
+    for (const auto& [path, name] : files) {
+        if (path->empty() && !settings.out.empty()) *path = settings.out / name;
+    }
+}
+
+// The result names a reference only if a limit needs one.
+perf::Budget load_budget(const Settings& settings, const gates::Plan& plan) {
+    perf::Budget budget;
+    if (!settings.budget.empty()) {
+        std::vector<std::string> selected(plan.checkpoints.size());
+        for (std::size_t i = 0; i < selected.size(); ++i) selected[i] = plan.checkpoints[i].info.name;
+        budget = perf::read_budget(settings.budget, *plan.loaded.subject, settings.capture.settings.backend,
+                                   selected);
+    } else if (!settings.reference.empty()) {
+        base::fail_input("--reference is for a budget's relative limits. Add --budget, or use perf-compare.");
+    }
+    if (std::none_of(budget.limits.begin(), budget.limits.end(),
+                     [](const perf::Limit& limit) { return limit.relative; })) {
+        return {.limits = budget.limits};
+    }
+    if (!settings.reference.empty()) budget.reference_file = settings.reference;
+    if (budget.reference_file.empty() && budget.reference_backend.empty()) {
+        base::fail_input(
+            R"({}: has relative limits but no "reference". Add one, or pass --reference RUN.json.)",
+            settings.budget);
+    }
+    return budget;
+}
+
+base::ExitCode run_perf(Settings& settings) {
+    const perf::CaptureSettings& capture = settings.capture.settings;
+    const gates::SubjectSource source = settings.capture.subject();
+    const gates::Plan plan(source, capture.draw);
+    const perf::Budget budget = load_budget(settings, plan);
+    std::optional<perf::Profile> reference;
+    if (!budget.reference_file.empty()) reference = perf::read_profile(budget.reference_file);
+
+    perf::Profile profile;
+    std::vector<perf::BudgetCheck> checks;
+    name_outputs(settings, source);
+    Outputs outputs;
+    outputs.add(settings.json, [&] { return perf::json_text(profile, checks); });
+    outputs.add(settings.csv, [&] { return perf::csv_text(profile); });
+    outputs.add(settings.trace, [&] { return perf::trace_text(profile); });
+    outputs.add(settings.report, [&] { return perf::html_text(profile, checks); });
+    std::vector<base::Path> inputs = {settings.budget, settings.reference, budget.reference_file};
+    inputs.insert(inputs.end(), source.inputs.begin(), source.inputs.end());
+    inputs.insert(inputs.end(), plan.loaded.inputs.begin(), plan.loaded.inputs.end());
+    outputs.check(inputs);
+
+    profile = perf::capture(plan, backends::open_device, capture);
+    // In a process of its own, so that neither run's memory holds the other's driver.
+    if (!reference && !budget.reference_backend.empty())
+        reference = perf::capture_in_process(perf::own_program(),
+                                             settings.capture.repeated_on(budget.reference_backend));
+    checks = perf::check_budget(budget, profile, reference ? &*reference : nullptr);
+    if (reference) {
+        profile.notes.push_back(base::format("Relative limits refer to {} on {}, with {}.", reference->scene,
+                                             reference->machine.backend, reference->options));
+    }
+    outputs.write(perf::summary_text(profile, checks));
+    return perf::passed(profile, checks) ? base::ExitCode::passed : base::ExitCode::gate_failed;
+}
+
+}  // namespace
+
+void CaptureArguments::add_to(Command& command, const SubjectProvider& provider) {
+    const std::size_t first = command.arguments.size();
+    subject = provider(command);
+    command.option("--frames", "N", settings.frames, "Frames to time at each checkpoint")
+        .range(1, perf::max_frames)
+        .shows_default("as many as fit --seconds, from 10 to 2000");
+    command.option("--warmup", "N", settings.warmup, "Frames to draw before those")
+        .range(1, perf::max_frames)
+        .shows_default("a quarter of --seconds, and at least 4");
+    command.option("--seconds", "S", settings.seconds, "How long to time each checkpoint").range(0.001, 3600);
+    command.flag("--overlap", settings.overlap, "Record each frame while the GPU draws the one before");
+    add_draw_options(command, settings.draw);
+
+    for (std::size_t i = first; i < command.arguments.size(); ++i) {
+        Argument& argument = command.arguments[i];
+        argument.store = [this, &argument, store = std::move(argument.store)](const std::string& text) {
+            store(text);
+            const std::string name = argument.names.substr(argument.names.rfind(',') + 1);
+            if (argument.kind == Argument::Kind::positional) {
+                positionals_.push_back(text.starts_with('-') ? "./" + text : text);
+            } else {
+                options_.push_back(argument.kind == Argument::Kind::flag ? name : name + "=" + text);
+            }
+        };
+    }
+}
+
+std::vector<std::string> CaptureArguments::repeated_on(const std::string& backend) const {
+    std::vector<std::string> arguments = positionals_;
+    arguments.insert(arguments.end(), options_.begin(), options_.end());
+    arguments.push_back("--backend=" + backend);
+    const auto has_seconds = [](const std::string& option) { return option.starts_with("--seconds="); };
+    if (std::none_of(options_.begin(), options_.end(), has_seconds))
+        arguments.push_back(base::format("--seconds={}", settings.seconds));
+    return arguments;
+}
+
+void Outputs::add(const base::Path& path, std::function<std::string()> text) {
+    if (!path.empty()) files_.emplace_back(path, std::move(text));
+}
+
+void Outputs::check(const std::vector<base::Path>& inputs) const {
+    std::set<base::Path> taken;
+    for (const auto& file : files_) {
+        const base::Path& path = file.first;
+        std::error_code unwritable;
+        const base::Path place = weakly_canonical(absolute(path), unwritable);
+        if (!unwritable && !taken.insert(place).second)
+            base::fail_input("{}: is named for two reports. Give each a file of its own.", path);
+        for (const base::Path& input : inputs) base::refuse_overwriting(input, path);
+    }
+    for (const auto& file : files_) {
+        if (file.first != "-") const base::AtomicFile trial(file.first);
+    }
+}
+
+void Outputs::write(const std::string& summary) const {
+    std::string written;
+    bool printed = false;
+    for (const auto& [path, make] : files_) {
+        const std::string text = make();
+        if (path == "-") {
+            std::fwrite(text.data(), 1, text.size(), stdout);
+            printed = true;
+        } else {
+            base::write_file(path, text);
+            written += (written.empty() ? "Wrote " : ", ") + path.native();
+        }
+    }
+    if (!printed) base::print_line(written.empty() ? summary : summary + "\n" + written);
+}
+
+void add_perf(Program& program, const SubjectProvider& provider) {
+    Command& command =
+        program.command("perf", "Time and count each checkpoint's frames, and hold them to a budget",
+                        "acrender perf scene.bin --budget budget.json --json perf.json");
+    auto& settings = command.state<Settings>();
+    add_backend_option(command, settings.capture.settings.backend);
+    command.option("--out", "DIR", settings.out, "Write all four reports here")
+        .shows_default("acrender-out/SCENE/perf-BACKEND, unless one is named");
+    command.option("--json", "FILE", settings.json, "Write every measure and sample; - is standard output");
+    command.option("--csv", "FILE", settings.csv, "Write a row of measures for each checkpoint");
+    command.option("--trace", "FILE", settings.trace, "Write a trace for Perfetto");
+    command.option("--report", "FILE", settings.report, "Write an HTML page with plots");
+    command.option("--budget", "FILE", settings.budget, "Fail if a measure is beyond its floor in this file");
+    command.option("--reference", "RUN.json", settings.reference,
+                   "The capture that relative limits refer to");
+    settings.capture.add_to(command, provider);
+    command.action = [&settings] { return run_perf(settings); };
+}
+
+}  // namespace acrender::cli

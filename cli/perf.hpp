@@ -1,0 +1,40 @@
+// The commands that measure speed, and what they share.
+#pragma once
+
+#include "cli/draw_options.hpp"
+#include "gates/perf/capture.hpp"
+
+namespace acrender::cli {
+
+void add_perf(Program& program, const SubjectProvider& provider);
+void add_perf_compare(Program& program);
+void add_perf_ab(Program& program, const SubjectProvider& provider);
+
+// The subject and all that shapes a capture, except the backend.
+struct CaptureArguments {
+    perf::CaptureSettings settings;
+    std::function<gates::SubjectSource()> subject;
+
+    void add_to(Command& command, const SubjectProvider& provider);
+    // What makes `perf` take the same capture on `backend` in another process.
+    std::vector<std::string> repeated_on(const std::string& backend) const;
+
+private:
+    std::vector<std::string> options_;
+    std::vector<std::string> positionals_;
+};
+
+// A command's reports. An empty path is not written, and "-" is standard output.
+class Outputs {
+public:
+    void add(const base::Path& path, std::function<std::string()> text);
+    // Before the work: exit 2 if one would replace an input or another, and exit 3 if one cannot be written.
+    void check(const std::vector<base::Path>& inputs) const;
+    // Prints the summary too, unless a report goes to standard output.
+    void write(const std::string& summary) const;
+
+private:
+    std::vector<std::pair<base::Path, std::function<std::string()>>> files_;
+};
+
+}  // namespace acrender::cli

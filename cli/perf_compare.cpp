@@ -1,0 +1,120 @@
+#include "backends/registry.hpp"
+#include "cli/perf.hpp"
+#include "gates/perf/process.hpp"
+#include "gates/perf/reader.hpp"
+#include "gates/perf/reports.hpp"
+
+namespace acrender::cli {
+
+namespace {
+
+// What both commands judge by, and how they report it.
+struct Judging {
+    perf::CompareSettings settings;
+    base::Path json, report;
+
+    void add_to(Command& command) {
+        std::vector<std::string> names;
+        for (const perf::Measure& measure : perf::measures()) {
+            if (!measure.count && measure.statistic <= perf::Statistic::mean) names.push_back(measure.name);
+        }
+        command.option("--measure", "NAME", settings.measures, "A time to judge")
+            .choices(names)
+            .shows_default("cpuMs.p50 and gpuMs.p50");
+        command.option("--threshold", "PERCENT", settings.threshold_percent, "The least change that matters")
+            .range(0.1, 1000);
+        command.option("--confidence", "P", settings.confidence, "The chance that all the intervals hold")
+            .range(0.5, 0.9999);
+        command.flag("--strict", settings.strict, "Also fail when the verdict is inconclusive");
+        command.option("--json", "FILE", json, "Write the comparison; - is standard output");
+        command.option("--report", "FILE", report, "Write an HTML page that plots the intervals");
+    }
+
+    base::ExitCode run(const std::vector<base::Path>& inputs,
+                       const std::function<perf::Comparison()>& compare) const {
+        perf::Comparison comparison;
+        Outputs outputs;
+        outputs.add(json, [&] { return perf::json_text(comparison); });
+        outputs.add(report, [&] { return perf::html_text(comparison); });
+        outputs.check(inputs);
+        comparison = compare();
+        outputs.write(perf::summary_text(comparison));
+        return comparison.passed() ? base::ExitCode::passed : base::ExitCode::gate_failed;
+    }
+};
+
+struct AbSettings {
+    CaptureArguments capture;
+    std::array<std::string, 2> programs;
+    std::array<std::string, 2> backends;
+    std::uint32_t rounds = 30;
+    Judging judging;
+};
+
+base::ExitCode run_ab(AbSettings& settings) {
+    for (std::size_t side = 0; side < 2; ++side) {
+        if (settings.programs[side].empty()) settings.programs[side] = perf::own_program();
+        if (settings.backends[side].empty()) settings.backends[side] = settings.capture.settings.backend;
+    }
+    std::vector<base::Path> inputs(settings.programs.begin(), settings.programs.end());
+    const gates::SubjectSource source = settings.capture.subject();
+    inputs.insert(inputs.end(), source.inputs.begin(), source.inputs.end());
+    // A source's other files are known only once it is loaded.
+    if (!settings.judging.json.empty() || !settings.judging.report.empty()) {
+        for (const base::Path& input : source.load().inputs) inputs.push_back(input);
+    }
+    const auto capture = [&](std::size_t side) {
+        return perf::capture_in_process(settings.programs[side],
+                                        settings.capture.repeated_on(settings.backends[side]));
+    };
+    return settings.judging.run(inputs, [&] {
+        return perf::compare_alternating(capture, settings.rounds, settings.judging.settings);
+    });
+}
+
+}  // namespace
+
+void add_perf_compare(Program& program) {
+    Command& command =
+        program.command("perf-compare", "Say whether one capture is faster or slower than another",
+                        "acrender perf-compare base.json new.json");
+    auto& files = command.state<std::array<base::Path, 2>>();
+    auto& judging = command.state<Judging>();
+    command.positional("BASE.json", files[0], "The earlier capture, from `perf --json`");
+    command.positional("NEW.json", files[1], "The capture to judge");
+    judging.add_to(command);
+    command.action = [&files, &judging] {
+        return judging.run({files[0], files[1]}, [&] {
+            const perf::Profile base = perf::read_profile(files[0]);
+            return perf::compare_runs(base, perf::read_profile(files[1]), judging.settings);
+        });
+    };
+}
+
+void add_perf_ab(Program& program, const SubjectProvider& provider) {
+    Command& command =
+        program.command("perf-ab", "Compare the speed of two builds or backends in alternating processes",
+                        "acrender perf-ab scene.bin --base old/program --checkpoint overview");
+    auto& settings = command.state<AbSettings>();
+    for (std::size_t side = 0; side < 2; ++side) {
+        const std::string name = side == 0 ? "base" : "new";
+        command.option("--" + name, "PROGRAM", settings.programs[side], "The " + name + " side's build")
+            .shows_default("this one");
+        const auto store = [&backend = settings.backends[side]](const std::string& text) {
+            backend = backends::canonical_name(text);
+        };
+        command.option("--" + name + "-backend", "B", store, "The " + name + " side's API")
+            .shows_default("--backend");
+    }
+    add_backend_option(command, settings.capture.settings.backend);
+    command
+        .option("--rounds", "N", settings.rounds,
+                "The most processes on each side; it stops once the verdict is clear")
+        .range(perf::least_rounds, 1000);
+    settings.judging.add_to(command);
+    settings.capture.settings.seconds = 0.2;
+    settings.capture.add_to(command, provider);
+    command.action = [&settings] { return run_ab(settings); };
+}
+
+}  // namespace acrender::cli

@@ -1,0 +1,152 @@
+#include "gates/perf/budget.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/base/error.hpp"
+#include "core/import/json_cursor.hpp"
+#include "gates/replay/selection.hpp"
+
+namespace acrender::perf {
+
+namespace {
+
+using importer::JsonCursor;
+
+constexpr std::int64_t budget_version = 1;
+
+std::string backend_of(const JsonCursor& value) {
+    return value.choice({"gl", "vk", "vulkan"}) == 0 ? "gl" : "vk";
+}
+
+bool matches_some(const std::string& glob, const std::vector<std::string>& names) {
+    return std::any_of(names.begin(), names.end(),
+                       [&](const std::string& name) { return gates::matches(glob, name); });
+}
+
+// All but the measure.
+Limit read_limit(const JsonCursor& entry, const std::vector<std::string>& checkpoints) {
+    entry.allow_keys({"measure", "checkpoint", "backend", "target", "floor", "relative", "reason"});
+    Limit limit;
+    if (const auto value = entry.find("checkpoint")) {
+        limit.checkpoint = value->text();
+        if (!matches_some(limit.checkpoint, checkpoints)) {
+            const std::vector<std::string_view> names(checkpoints.begin(), checkpoints.end());
+            value->fail(base::format("'{}' matches no checkpoint.{}", limit.checkpoint,
+                                     importer::suggestion(limit.checkpoint, names)));
+        }
+    }
+    if (const auto value = entry.find("backend")) limit.backend = backend_of(*value);
+    if (const auto value = entry.find("target")) limit.target = value->number(0, 1e15);
+    if (const auto value = entry.find("floor")) limit.floor = value->number(0, 1e15);
+    if (const auto value = entry.find("relative")) limit.relative = value->boolean();
+    if (const auto value = entry.find("reason")) value->text();
+    if (!limit.target && !limit.floor)
+        entry.fail(R"(limits nothing. Give it a "target", a "floor" or both.)");
+    if (limit.target && limit.floor && *limit.target > *limit.floor) {
+        entry.fail("the target is above the floor. Less is better, and the floor is the most that passes.");
+    }
+    return limit;
+}
+
+void read_reference(const JsonCursor& reference, Budget& budget) {
+    reference.allow_keys({"file", "backend"});
+    if (reference.members().size() != 1) reference.fail(R"(must have either a "file" or a "backend".)");
+    if (const auto file = reference.find("file")) {
+        if (file->text().empty()) file->expected("the name of a file that perf wrote");
+        budget.reference_file = budget.path.parent_path() / file->text();
+    } else {
+        budget.reference_backend = backend_of(reference.at("backend"));
+    }
+}
+
+BudgetCheck check(const Limit& limit, const CheckpointProfile& checkpoint,
+                  const CheckpointProfile* reference) {
+    BudgetCheck result = {.checkpoint = checkpoint.name,
+                          .measure = limit.measure->name,
+                          .value = limit.measure->of(checkpoint)};
+    if (limit.relative && reference != nullptr) result.reference = limit.measure->of(*reference);
+    if (!result.value) {
+        result.problem = "not counted";
+    } else if (limit.relative && reference == nullptr) {
+        result.problem = "the reference run lacks this checkpoint";
+    } else if (limit.relative && reference->size != checkpoint.size) {
+        result.problem =
+            base::format("the reference run drew it at {}x{}", reference->size.width, reference->size.height);
+    } else if (limit.relative && reference->pixel_hash != reference->replay_hash) {
+        result.problem = "the reference run's timed frames differ from replay's";
+    } else if (limit.relative && !result.reference) {
+        result.problem = "not counted in the reference run";
+    } else {
+        const double unit = result.reference.value_or(1);
+        if (limit.target) result.target = *limit.target * unit;
+        if (limit.floor) result.floor = *limit.floor * unit;
+        const auto exceeds = [&](std::optional<double> bound) { return bound && result.value > bound; };
+        result.standing = exceeds(result.floor)    ? Standing::failed
+                          : exceeds(result.target) ? Standing::missed_target
+                                                   : Standing::met;
+    }
+    return result;
+}
+
+}  // namespace
+
+Budget read_budget(const base::Path& path, const render::Subject& subject, const std::string& backend,
+                   const std::vector<std::string>& selected) {
+    const importer::JsonDocument document(path);
+    const JsonCursor root = document.root();
+    if (const auto version = root.find("schemaVersion");
+        version && version->integer(1, 1 << 30) > budget_version) {
+        version->fail("is newer than this program reads. Update acrender.");
+    }
+    root.allow_keys({"schemaVersion", "reference", "limits"});
+    Budget budget = {.path = path};
+    if (const auto reference = root.find("reference")) read_reference(*reference, budget);
+
+    std::vector<std::string> checkpoints;
+    for (const render::CheckpointInfo& info : subject.checkpoints()) checkpoints.push_back(info.name);
+    std::vector<std::string_view> names;
+    for (const Measure& measure : measures()) names.push_back(measure.name);
+    for (const JsonCursor& entry : root.at("limits").items(1, 10'000)) {
+        Limit limit = read_limit(entry, checkpoints);
+        const bool applies =
+            (limit.backend.empty() || limit.backend == backend) && matches_some(limit.checkpoint, selected);
+        const JsonCursor measure = entry.at("measure");
+        for (const JsonCursor& name :
+             measure.is_array() ? measure.items(1, names.size()) : std::vector{measure}) {
+            limit.measure = &measures()[name.choice(names)];
+            if (applies) budget.limits.push_back(limit);
+        }
+    }
+    if (budget.limits.empty()) {
+        base::fail_input(
+            "{}: no limit applies to the chosen checkpoints on {}. Add one, or leave out --budget.", path,
+            backend);
+    }
+    return budget;
+}
+
+std::vector<BudgetCheck> check_budget(const Budget& budget, const Profile& profile,
+                                      const Profile* reference) {
+    std::map<std::string_view, const CheckpointProfile*> counterparts;
+    if (reference != nullptr) {
+        require_same_machine(reference->machine, reference->source, profile.machine, profile.source);
+        for (const CheckpointProfile& checkpoint : reference->checkpoints)
+            counterparts[checkpoint.name] = &checkpoint;
+    }
+    std::vector<BudgetCheck> checks;
+    for (const CheckpointProfile& checkpoint : profile.checkpoints) {
+        for (const Limit& limit : budget.limits) {
+            if (gates::matches(limit.checkpoint, checkpoint.name))
+                checks.push_back(check(limit, checkpoint, counterparts[checkpoint.name]));
+        }
+    }
+    return checks;
+}
+
+bool passed(const Profile& profile, const std::vector<BudgetCheck>& checks) {
+    const auto failed = [](const BudgetCheck& each) { return each.standing == Standing::failed; };
+    return profile.problems().empty() && std::none_of(checks.begin(), checks.end(), failed);
+}
+
+}  // namespace acrender::perf

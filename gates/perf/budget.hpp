@@ -1,0 +1,51 @@
+// Limits on a capture's measures, from a file that users write.
+#pragma once
+
+#include "core/base/files.hpp"
+#include "gates/perf/profile.hpp"
+
+namespace acrender::perf {
+
+struct Limit {
+    const Measure* measure = nullptr;
+    std::string checkpoint = "*";
+    std::string backend = {};  // empty for any
+    std::optional<double> target = {};
+    std::optional<double> floor = {};
+    bool relative = false;  // both are factors of the reference run's value
+};
+
+struct Budget {
+    base::Path path = {};
+    // The run that relative limits refer to: a file, or one that is yet to be captured on a backend.
+    base::Path reference_file = {};
+    std::string reference_backend = {};
+    std::vector<Limit> limits = {};
+};
+
+// Keeps the limits for `backend` and the `selected` checkpoints. Exit 2 for a file that is wrong, that
+// names none of a subject's checkpoints in some limit, or that leaves nothing to check.
+Budget read_budget(const base::Path& path, const render::Subject& subject, const std::string& backend,
+                   const std::vector<std::string>& selected);
+
+enum class Standing : std::uint8_t { met, missed_target, failed };
+inline constexpr std::array<std::string_view, 3> standing_names = {"met", "missed-target", "failed"};
+
+struct BudgetCheck {
+    std::string checkpoint = {};
+    std::string measure = {};
+    std::optional<double> value = {};
+    std::optional<double> reference = {};
+    std::optional<double> target = {};  // in the measure's own unit
+    std::optional<double> floor = {};
+    Standing standing = Standing::failed;
+    std::string problem = {};  // why it could not be checked, which fails it
+};
+
+// `reference` may be null if no limit is relative.
+std::vector<BudgetCheck> check_budget(const Budget& budget, const Profile& profile, const Profile* reference);
+
+// Whether the pixels were right and no floor was broken.
+bool passed(const Profile& profile, const std::vector<BudgetCheck>& checks);
+
+}  // namespace acrender::perf

@@ -1,0 +1,27 @@
+// Captures and comparisons as text, CSV, JSON, a trace and a page.
+#pragma once
+
+#include "gates/perf/budget.hpp"
+#include "gates/perf/comparison.hpp"
+
+namespace acrender::perf {
+
+inline constexpr std::int64_t schema_version = 1;
+
+// For a terminal.
+std::string summary_text(const Profile& profile, const std::vector<BudgetCheck>& checks);
+std::string summary_text(const Comparison& comparison);
+
+// A row for each checkpoint and a column for each measure.
+std::string csv_text(const Profile& profile);
+
+std::string json_text(const Profile& profile, const std::vector<BudgetCheck>& checks);
+std::string json_text(const Comparison& comparison);
+
+std::string html_text(const Profile& profile, const std::vector<BudgetCheck>& checks);
+std::string html_text(const Comparison& comparison);
+
+// The Trace Event Format, which Perfetto and chrome://tracing open.
+std::string trace_text(const Profile& profile);
+
+}  // namespace acrender::perf

@@ -1,0 +1,159 @@
+// The reports that are plain text.
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.hpp"
+#include "gates/perf/reports.hpp"
+
+namespace acrender::perf {
+
+namespace {
+
+using Cells = std::vector<std::string>;
+
+// The first `labels` columns are set left, and the rest right.
+std::string table(const std::vector<Cells>& rows, std::size_t labels) {
+    const auto width_of = [](const std::string& text) {
+        return static_cast<std::size_t>(
+            std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xc0) != 0x80; }));
+    };
+    std::vector<std::size_t> widths(rows[0].size());
+    for (const Cells& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+    }
+    std::string text = "\n";
+    for (const Cells& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            const std::string padding(widths[i] - width_of(row[i]), ' ');
+            text += (i < labels ? row[i] + padding : padding + row[i]) + (i + 1 < row.size() ? "  " : "\n");
+        }
+    }
+    return text;
+}
+
+// Three or more significant digits, so that a rare event never rounds to 0.
+std::string number(std::optional<double> value, std::string_view missing = "not counted") {
+    if (!value) return std::string(missing);
+    if (*value == std::floor(*value) || *value >= 1000) return base::format("{:.0f}", *value);
+    return base::format("{:.{}f}", *value,
+                        std::clamp(2 - static_cast<int>(std::floor(std::log10(*value))), 1, 6));
+}
+
+std::string percent(double ratio) {
+    return ratio > 100 ? "unbounded" : base::format("{:+.1f}%", (ratio - 1) * 100);
+}
+
+std::string lines(std::string_view prefix, const std::vector<std::string>& items) {
+    std::string text;
+    for (const std::string& item : items) text += base::format("{}{}\n", prefix, item);
+    return text;
+}
+
+std::string shares(std::string_view title, std::vector<Share> items) {
+    std::stable_sort(items.begin(), items.end(),
+                     [](const Share& a, const Share& b) { return a.gpu_ms > b.gpu_ms; });
+    std::string text;
+    for (const Share& item : items)
+        text += base::format("{}{} {}", text.empty() ? "" : ", ", item.name, number(item.gpu_ms));
+    return text.empty() ? "" : base::format("GPU ms by {}: {}\n", title, text);
+}
+
+std::string budget_table(const std::vector<BudgetCheck>& checks) {
+    std::vector<Cells> rows = {{"budget", "checkpoint", "measure", "value", "target", "floor", "reference"}};
+    std::string problems;
+    for (const BudgetCheck& check : checks) {
+        rows.push_back({std::string(standing_names[static_cast<std::size_t>(check.standing)]),
+                        check.checkpoint, check.measure, number(check.value), number(check.target, "-"),
+                        number(check.floor, "-"), number(check.reference, "-")});
+        if (!check.problem.empty())
+            problems += base::format("FAIL {} {}: {}.\n", check.checkpoint, check.measure, check.problem);
+    }
+    return table(rows, 3) + problems;
+}
+
+// A spreadsheet would run a cell that starts like a formula.
+std::string csv_cell(const std::string& text) {
+    std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
+    for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+    return cell + '"';
+}
+
+}  // namespace
+
+std::string summary_text(const Profile& profile, const std::vector<BudgetCheck>& checks) {
+    std::vector<Cells> times = {{"ms", "frames", "CPU p50", "p95", "p99", "GPU p50", "p95", "p99"}};
+    std::vector<Cells> counts = {{"each frame", "instances", "triangles", "draws", "calls", "barriers",
+                                  "descriptors", "allocations", "pipelines (total)"}};
+    for (const CheckpointProfile& checkpoint : profile.checkpoints) {
+        times.push_back({checkpoint.name, std::to_string(checkpoint[Clock::cpu].size())});
+        for (const Measure& measure : measures()) {
+            if (!measure.count && measure.statistic <= Statistic::p99)
+                times.back().push_back(number(measure.of(checkpoint)));
+        }
+        counts.push_back({checkpoint.name});
+        for (const Count count : {Count::visible_instances, Count::triangles, Count::draws, Count::draw_calls,
+                                  Count::barrier_calls, Count::descriptor_writes, Count::allocations,
+                                  Count::pipelines_in_frames}) {
+            counts.back().push_back(number(checkpoint[count]));
+        }
+    }
+    std::string text = base::format("{}: {}\n", profile.scene, profile.machine.title()) + table(times, 1) +
+                       table(counts, 1) + "\n";
+    if (profile.checkpoints.size() == 1)
+        text += shares("pass", profile.checkpoints[0].passes) +
+                shares("renderer", profile.checkpoints[0].renderers);
+    text += base::format(
+        "Memory in MiB: working set {}, private {}, GPU {}\n", number(profile.most(Count::working_set)),
+        number(profile.most(Count::private_memory)), number(profile.most(Count::gpu_memory)));
+    text += lines("note: ", profile.notes);
+    if (!checks.empty()) text += budget_table(checks);
+    text += lines("FAIL ", profile.problems()) + (passed(profile, checks) ? "PASS" : "FAIL");
+    if (profile.problems().empty()) text += ": the timed frames match replay";
+    if (checks.empty()) return text;
+    const auto standing = [&](Standing wanted) {
+        return std::count_if(checks.begin(), checks.end(),
+                             [&](const BudgetCheck& check) { return check.standing == wanted; });
+    };
+    return text + base::format("; budget: {} failed, {} missed a target, {} met", standing(Standing::failed),
+                               standing(Standing::missed_target), standing(Standing::met));
+}
+
+std::string summary_text(const Comparison& comparison) {
+    std::string text =
+        base::format("base: {}, {}\nnew:  {}, {}\n", comparison.sources[0], comparison.machines[0].title(),
+                     comparison.sources[1], comparison.machines[1].title());
+    std::vector<Cells> times = {{"verdict", "checkpoint", "measure", "base", "new", "change",
+                                 base::format("{:g}% interval", comparison.settings.confidence * 100)}};
+    for (const Change& change : comparison.times) {
+        times.push_back({std::string(verdict_names[static_cast<std::size_t>(change.verdict)]),
+                         change.checkpoint, change.measure, number(change.base), number(change.next),
+                         percent(change.ratio), percent(change.low) + " to " + percent(change.high)});
+    }
+    text += table(times, 3);
+    std::vector<Cells> counts = {{"checkpoint", "also changed", "base", "new"}};
+    for (const Change& change : comparison.counts)
+        counts.push_back({change.checkpoint, change.measure, number(change.base), number(change.next)});
+    if (counts.size() > 1) text += table(counts, 2);
+    text += "\n" + lines("note: ", comparison.notes) + lines("FAIL ", comparison.problems);
+    text += base::format("{}: {}", comparison.passed() ? "PASS" : "FAIL",
+                         verdict_names[static_cast<std::size_t>(comparison.verdict())]);
+    return comparison.rounds > 1 ? base::format("{}, after {} rounds", text, comparison.rounds) : text;
+}
+
+std::string csv_text(const Profile& profile) {
+    const Machine& machine = profile.machine;
+    std::string text = "scene,checkpoint,backend,device,software,width,height,frames";
+    for (const Measure& measure : measures()) text += "," + measure.name;
+    for (const CheckpointProfile& checkpoint : profile.checkpoints) {
+        text += base::format("\n{},{},{},{},{},{},{},{}", csv_cell(profile.scene), csv_cell(checkpoint.name),
+                             machine.backend, csv_cell(machine.device), machine.software,
+                             checkpoint.size.width, checkpoint.size.height, checkpoint[Clock::cpu].size());
+        for (const Measure& measure : measures()) {
+            const std::optional<double> value = measure.of(checkpoint);
+            text += value ? base::format(",{:.10g}", *value) : ",";
+        }
+    }
+    return text + "\n";
+}
+
+}  // namespace acrender::perf
