@@ -41,7 +41,7 @@ struct Size {
     std::uint32_t height;
     int rounds;
 };
-constexpr Size sizes[] = {{"720p", 1280, 720, 15}, {"1080p", 1920, 1080, 9}, {"4K", 3840, 2160, 5}};
+constexpr Size sizes[] = {{"720p", 1280, 720, 11}, {"1080p", 1920, 1080, 7}, {"4K", 3840, 2160, 3}};
 constexpr const char* kinds[] = {"game", "UI"};
 
 // Returns the peak memory in MiB. Only a verdict counts as a run.

@@ -31,13 +31,15 @@ ACRENDER_INLINE auto gather_quads(const std::uint8_t* from, std::ptrdiff_t step)
     if constexpr (bytes == 16) {
         return load<Quad>(from);
     } else {
-        return join(gather_quads<bytes / 2>(from, step), gather_quads<bytes / 2>(from + step * (bytes / 32), step),
+        return join(gather_quads<bytes / 2>(from, step),
+                    gather_quads<bytes / 2>(from + step * (bytes / 32), step),
                     std::make_index_sequence<bytes>());
     }
 }
 
 template <std::size_t... quad>
-ACRENDER_INLINE void scatter_quads(U32 pixels, std::uint8_t* to, std::ptrdiff_t step, std::index_sequence<quad...> /*all*/) {
+ACRENDER_INLINE void scatter_quads(U32 pixels, std::uint8_t* to, std::ptrdiff_t step,
+                                   std::index_sequence<quad...> /*all*/) {
     (store(to + step * std::ptrdiff_t{quad},
            __builtin_shufflevector(pixels, pixels, quad * 4, quad * 4 + 1, quad * 4 + 2, quad * 4 + 3)),
      ...);
@@ -69,8 +71,8 @@ ACRENDER_INLINE void transpose(U32 (&block)[4]) {
 // takes a row and trails the lane before it by a pixel: its last result is then its left neighbour, and
 // that lane's is its upper one. Pixels left of the image come out as zero, as the filters require.
 template <int channels, bool any_average>
-ACRENDER_INLINE void unfilter_rows(const std::uint8_t* in, U8 types, std::ptrdiff_t width, const std::uint8_t* above,
-                                   std::uint8_t* out, std::ptrdiff_t stride) {
+ACRENDER_INLINE void unfilter_rows(const std::uint8_t* in, U8 types, std::ptrdiff_t width,
+                                   const std::uint8_t* above, std::uint8_t* out, std::ptrdiff_t stride) {
     const std::ptrdiff_t in_step = width * channels + 1 - channels;
     const std::ptrdiff_t out_step = stride - 4;
     // Paeth's predictor also gives Sub, Up and None once the neighbours that they ignore are zero.
@@ -101,7 +103,8 @@ ACRENDER_INLINE void unfilter_rows(const std::uint8_t* in, U8 types, std::ptrdif
             const U32 top = U32{} + load_word<std::uint32_t>(above + (x + step) * 4);
             const U8 up = U8(shuffle<one_lane_down>(U32(left), top));
             U8 prediction = paeth(left & uses_left, up & uses_up, corner & uses_corner);
-            if (any_average) prediction = types == std::uint8_t{filter_average} ? mean_rounded_down(left, up) : prediction;
+            if (any_average)
+                prediction = types == std::uint8_t{filter_average} ? mean_rounded_down(left, up) : prediction;
             left = U8(block[step]) + prediction;
             corner = up;
             block[step] = U32(left) | (channels == 3 ? 0xff000000 : 0);
@@ -109,13 +112,15 @@ ACRENDER_INLINE void unfilter_rows(const std::uint8_t* in, U8 types, std::ptrdif
         transpose(block);
 #pragma GCC unroll 4
         for (int row = 0; row < 4; ++row) {
-            scatter_quads(block[row], out + x * 4 + row * out_step, 4 * out_step, std::make_index_sequence<lanes / 16>());
+            scatter_quads(block[row], out + x * 4 + row * out_step, 4 * out_step,
+                          std::make_index_sequence<lanes / 16>());
         }
     }
 }
 
 template <int channels>
-ACRENDER_KERNEL void unfilter(const FilteredStrip& strip, const std::uint8_t* above, std::uint8_t* out, std::ptrdiff_t stride) {
+ACRENDER_KERNEL void unfilter(const FilteredStrip& strip, const std::uint8_t* above, std::uint8_t* out,
+                              std::ptrdiff_t stride) {
     const std::size_t row_size = std::size_t{strip.width} * channels + 1;
     for (std::size_t first = 0; first < strip.count; first += rows_at_once) {
         const std::uint8_t* in = strip.rows + first * row_size;
@@ -135,10 +140,11 @@ ACRENDER_KERNEL void unfilter(const FilteredStrip& strip, const std::uint8_t* ab
     }
 }
 
-ACRENDER_KERNEL void filter(const std::uint8_t* row, const std::uint8_t* above, std::size_t size, std::uint32_t channels,
-                            std::uint8_t* out) {
+ACRENDER_KERNEL void filter(const std::uint8_t* row, const std::uint8_t* above, std::size_t size,
+                            std::uint32_t channels, std::uint8_t* out) {
     for (std::size_t i = 0; i < size; i += lanes) {
-        store(out + i, load(row + i) - paeth(load(row + i - channels), load(above + i), load(above + i - channels)));
+        store(out + i,
+              load(row + i) - paeth(load(row + i - channels), load(above + i), load(above + i - channels)));
     }
 }
 
@@ -146,7 +152,8 @@ ACRENDER_KERNEL void pack_rgb(const std::uint8_t* rgba, std::size_t width, std::
     std::size_t x = 0;
     for (; x + lanes / 4 <= width; x += lanes / 4) {
         const U8 pixels = load(rgba + x * 4);
-        scatter_quads(U32(shuffle<squeeze_rgb>(pixels, pixels)), rgb + x * 3, 12, std::make_index_sequence<lanes / 16>());
+        scatter_quads(U32(shuffle<squeeze_rgb>(pixels, pixels)), rgb + x * 3, 12,
+                      std::make_index_sequence<lanes / 16>());
     }
     for (; x < width; ++x) std::memcpy(rgb + x * 3, rgba + x * 4, 3);
 }

@@ -1,6 +1,6 @@
 // The vector types of one width, `lanes` bytes, and the operations that all kernels use.
 
-#define ACRENDER_INLINE ACRENDER_KERNEL [[maybe_unused]] inline __attribute__((always_inline))
+#define ACRENDER_INLINE ACRENDER_KERNEL inline __attribute__((always_inline, unused))
 
 using U8 = std::uint8_t __attribute__((vector_size(lanes)));
 using U16 = std::uint16_t __attribute__((vector_size(lanes)));

@@ -6,7 +6,8 @@ constexpr std::size_t even(std::size_t i) { return i * 2; }
 
 // The low byte of each pixel.
 ACRENDER_INLINE U8 low_bytes(const U32 (&pixels)[4]) {
-    return shuffle<even>(U8(shuffle<even>(U16(pixels[0]), U16(pixels[1]))), U8(shuffle<even>(U16(pixels[2]), U16(pixels[3]))));
+    return shuffle<even>(U8(shuffle<even>(U16(pixels[0]), U16(pixels[1]))),
+                         U8(shuffle<even>(U16(pixels[2]), U16(pixels[3]))));
 }
 
 ACRENDER_INLINE U8 deltas_of_step(const std::uint8_t* expected, const std::uint8_t* actual) {
@@ -23,9 +24,11 @@ ACRENDER_INLINE U8 deltas_of_step(const std::uint8_t* expected, const std::uint8
     return low_bytes(largest);
 }
 
-ACRENDER_KERNEL void deltas_of_row(const std::uint8_t* expected, const std::uint8_t* actual, std::size_t width, std::uint8_t* deltas) {
+ACRENDER_KERNEL void deltas_of_row(const std::uint8_t* expected, const std::uint8_t* actual,
+                                   std::size_t width, std::uint8_t* deltas) {
     std::size_t x = 0;
-    for (; x + lanes <= width; x += lanes) store(deltas + x, deltas_of_step(expected + x * 4, actual + x * 4));
+    for (; x + lanes <= width; x += lanes)
+        store(deltas + x, deltas_of_step(expected + x * 4, actual + x * 4));
     if (x == width) return;
     std::uint8_t rest[2][lanes * 4] = {};
     std::memcpy(rest[0], expected + x * 4, (width - x) * 4);
@@ -33,7 +36,8 @@ ACRENDER_KERNEL void deltas_of_row(const std::uint8_t* expected, const std::uint
     store(deltas + x, deltas_of_step(rest[0], rest[1]));
 }
 
-ACRENDER_KERNEL RowTotals mark_row(const std::uint8_t* deltas, std::uint8_t tolerance, std::uint64_t* bits, std::size_t words) {
+ACRENDER_KERNEL RowTotals mark_row(const std::uint8_t* deltas, std::uint8_t tolerance, std::uint64_t* bits,
+                                   std::size_t words) {
     RowTotals totals;
     U8 largest = {};
     for (std::size_t word = 0; word < words; ++word) {
@@ -52,7 +56,8 @@ ACRENDER_KERNEL RowTotals mark_row(const std::uint8_t* deltas, std::uint8_t tole
         bits[word] = marks;
         totals.differing += __builtin_popcountll(marks);
     }
-    for (std::size_t lane = 0; lane < lanes; ++lane) totals.largest_delta = std::max<std::uint8_t>(totals.largest_delta, largest[lane]);
+    for (std::size_t lane = 0; lane < lanes; ++lane)
+        totals.largest_delta = std::max<std::uint8_t>(totals.largest_delta, largest[lane]);
     return totals;
 }
 
@@ -67,15 +72,17 @@ ACRENDER_INLINE HalfU8 paint_step(const std::uint8_t* context, U8 delta, std::ui
     // Dark tones get twice as many greys as light ones, since games and dark themes are mostly dark.
     const U16 light = U16(low_bytes(brightness));
     const U8 grey = min(U8(light >> 4) & 15, (U8(light >> 5) & 7) + 3);
-    const U8 heat = std::uint8_t{small_difference} - U8(delta > largest_small_delta) - U8(delta > largest_medium_delta);
+    const U8 heat =
+        std::uint8_t{small_difference} - U8(delta > largest_small_delta) - U8(delta > largest_medium_delta);
     const U16 pairs = U16(delta > tolerance ? heat : grey);
     return __builtin_convertvector(pairs << 4 | pairs >> 8, HalfU8);
 }
 
-ACRENDER_KERNEL void paint_row(const std::uint8_t* context, const std::uint8_t* deltas, std::size_t width, std::uint8_t tolerance,
-                               std::uint8_t* out) {
+ACRENDER_KERNEL void paint_row(const std::uint8_t* context, const std::uint8_t* deltas, std::size_t width,
+                               std::uint8_t tolerance, std::uint8_t* out) {
     std::size_t x = 0;
-    for (; x + lanes <= width; x += lanes) store(out + x / 2, paint_step(context + x * 4, load(deltas + x), tolerance));
+    for (; x + lanes <= width; x += lanes)
+        store(out + x / 2, paint_step(context + x * 4, load(deltas + x), tolerance));
     if (x == width) return;
     std::uint8_t rest[lanes * 4] = {};
     std::memcpy(rest, context + x * 4, (width - x) * 4);
