@@ -102,13 +102,15 @@ public:
     }
     bool end_object() {
         keys_.clear();
-        for (std::uint32_t i = open_.back() + 1; i < tree_.nodes.size(); i = tree_.nodes[i].end)
-            keys_.push_back(tree_.view(tree_.nodes[i].key));
+        for (std::uint32_t i = open_.back() + 1; i < tree_.nodes.size(); i = tree_.nodes[i].end) {
+            const std::string_view key = tree_.view(tree_.nodes[i].key);
+            keys_.emplace_back(std::hash<std::string_view>()(key), key);
+        }
         std::sort(keys_.begin(), keys_.end());
         const auto twice = std::adjacent_find(keys_.begin(), keys_.end());
         if (twice != keys_.end())
             base::fail_input("{}: has the key {} twice. Keep one.", tree_.where(open_.back()),
-                             in_quotes(*twice));
+                             in_quotes(twice->second));
         return end_array();
     }
     bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
@@ -144,7 +146,7 @@ private:
     JsonTree& tree_;
     JsonTree::Slice key_;
     std::vector<std::uint32_t> open_;
-    std::vector<std::string_view> keys_;
+    std::vector<std::pair<std::size_t, std::string_view>> keys_;  // hashes sort faster than texts
 };
 
 }  // namespace

@@ -22,6 +22,7 @@ using scene::type_of;
 
 // The values of "defaults" times the checkpoints, each of which holds a copy.
 constexpr std::size_t most_default_values = 8'000'000;
+constexpr std::uint64_t most_pixels = std::uint64_t{1} << 30;
 
 template <class T>
 scene::Ref<T> append(std::vector<T>& list, T item) {
@@ -46,6 +47,8 @@ void JsonSceneReader::read_assets(JsonCursor root, JsonCursor::NameList other_ke
         keys.push_back(scene::field_of(static_cast<List>(list)).key);
     root.allow_keys(keys);
     decoding_.clear();
+    pixels_ = 0;
+    included_.clear();
     gltf_parts_.clear();
 
     read_list(root, List::textures, scene_.textures);
@@ -79,8 +82,11 @@ void JsonSceneReader::read_asset(Asset& asset, JsonCursor json) {
 
 void JsonSceneReader::read_or_include(const Type& type, void* record, const Layers& json) {
     if (!json.over.is_text() || !may_be_included(type)) return values_.read_record(type, record, json);
-    const JsonDocument included(values_.read_path(json.over));
-    values_.spend(included.root().value_count(), json.over);
+    const base::Path path = values_.read_path(json.over);
+    // Parsing it again costs time that no limit counts, and gives nothing that a second reference would not.
+    if (!included_.insert(canonical(path)).second)
+        json.over.fail("includes a file for the second time. Keep one.");
+    const JsonDocument included(path);
     values_.read_record(type, record, {included.root(), json.under});
 }
 
@@ -102,21 +108,29 @@ void JsonSceneReader::read_asset(scene::Texture& texture, JsonCursor json) {
     const std::optional<JsonCursor> file = read_with_file(type, &texture, json);
     if (!file) return;
     const std::optional<JsonCursor> format = json.is_object() ? json.find("format") : std::nullopt;
-    decoding_.emplace_back(
-        [this, file, format, path = values_.read_path(*file), position = scene_.textures.size()] {
-            scene::Texture& target = scene_.textures[position];
-            const TextureOptions options{
-                .srgb = target.srgb, .mips = target.mip != scene::MipFilter::none, .format = target.format};
-            scene::Texture decoded;
-            blaming(*file, [&] { decoded = decode_texture(read_source(path), path.native(), options); });
-            if (format && decoded.format != target.format)
-                format->fail("is not the DDS file's own format. Remove it.");
-            target.format = decoded.format;
-            target.width = decoded.width;
-            target.height = decoded.height;
-            target.levels = decoded.levels;
-            target.texels = decoded.texels;
-        });
+    const base::Path path = values_.read_path(*file);
+    blaming(*file, [&] {
+        const base::MappedFile image(path);
+        refuse_lfs_pointer(image.bytes(), path);
+        pixels_ += count_pixels(image.bytes(), path.native());
+    });
+    if (pixels_ > most_pixels)
+        file->fail(
+            base::format("takes the scene's textures over {} pixels. Make them smaller.", most_pixels));
+    decoding_.emplace_back([this, file, format, path, position = scene_.textures.size()] {
+        scene::Texture& target = scene_.textures[position];
+        const TextureOptions options{
+            .srgb = target.srgb, .mips = target.mip != scene::MipFilter::none, .format = target.format};
+        scene::Texture decoded;
+        blaming(*file, [&] { decoded = decode_texture(read_source(path), path.native(), options); });
+        if (format && decoded.format != target.format)
+            format->fail("is not the DDS file's own format. Remove it.");
+        target.format = decoded.format;
+        target.width = decoded.width;
+        target.height = decoded.height;
+        target.levels = decoded.levels;
+        target.texels = decoded.texels;
+    });
 }
 
 void JsonSceneReader::read_asset(scene::Mesh& mesh, JsonCursor json) {
@@ -245,6 +259,7 @@ void JsonSceneReader::bake_fonts(scene::Shot* shot) {
         const std::set<std::uint32_t> wanted = std::exchange(source.wanted, source.baked);
         BakedFont baked = bake_font(*source.file, source.where, scene_.fonts[position].size,
                                     std::vector(wanted.begin(), wanted.end()));
+        values_.spend(scene::blob_size(baked.atlas), source.where);
         baked.font.name = baked.atlas.name = scene_.fonts[position].name;
         baked.font.atlas = append(scene_.textures, std::move(baked.atlas));
         if (source.baked.empty()) {

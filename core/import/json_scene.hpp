@@ -59,6 +59,8 @@ private:
     scene::Scene& scene_;
     ValueReader values_;
     std::vector<std::function<void()>> decoding_;
+    std::uint64_t pixels_ = 0;  // of the textures in `decoding_`
+    std::set<base::Path> included_;
     std::map<Shape, scene::Ref<scene::Mesh>> shapes_;
     std::map<base::Path, std::vector<scene::Part>> gltf_parts_;
     std::map<std::uint32_t, FontSource> fonts_;  // by position in the scene

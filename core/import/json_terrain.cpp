@@ -59,13 +59,14 @@ Map read_png_map(const base::Path& path) {
     return map;
 }
 
-Map read_map(const std::optional<JsonCursor>& json, const ValueReader& reader,
+Map read_map(const std::optional<JsonCursor>& json, ValueReader& reader,
              const std::function<double(JsonCursor)>& read_value) {
     Map map;
     if (!json) return map;
     if (json->is_text()) {
         const base::Path path = reader.read_path(*json);
         blaming(*json, [&] { map = read_png_map(path); });
+        reader.spend(map.values.size() * sizeof(float), *json);
         return map;
     }
     if (!json->is_array()) json->expected("a PNG's path or a list of rows");

@@ -83,9 +83,14 @@ void ValueReader::read_paths_from(const base::Path& file) {
 }
 
 void ValueReader::spend(std::size_t bytes, JsonCursor json) {
+    spend(bytes, bytes > budget_ ? json.where() : "");
+}
+
+void ValueReader::spend(std::size_t bytes, std::string_view where) {
     if (bytes > budget_) {
-        json.fail(base::format("takes the scene over {} MiB. Move what checkpoints share into \"groups\".",
-                               max_json_scene_bytes >> 20));
+        base::fail_input(
+            "{}: takes the scene over {} MiB. Split it, or move what checkpoints share into \"groups\".",
+            where, max_json_scene_bytes >> 20);
     }
     budget_ -= bytes;
 }

@@ -53,6 +53,7 @@ public:
     void read_paths_from(const base::Path& file);
 
     void spend(std::size_t bytes, JsonCursor json);
+    void spend(std::size_t bytes, std::string_view where);
     void renew_budget() { budget_ = max_json_scene_bytes; }
 
     Names& names() { return names_; }

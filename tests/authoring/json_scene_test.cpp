@@ -266,6 +266,14 @@ TEST_CASE("a small source cannot describe a vast scene") {
     const std::string json = base::format(R"({{{}, "defaults": {{"instances": [{}]}}, "checkpoints": [{}]}})",
                                           box, instances, checkpoints);
     CHECK_THAT(test::refusal([&] { Author().load(json); }), Contains("$.defaults: is too large"));
+
+    const Author author;
+    base::write_file(author / "vast.png", test::join_chunks({test::header_chunk(8192, 8192, 8, 0)}));
+    std::string textures = R"("textures": {"first": "vast.png")";
+    for (int i = 0; i < 16; ++i) textures += base::format(R"(, "{}": "vast.png")", i);
+    CHECK_THAT(author.fault(textures + "}"), Contains("$.textures.15: takes the scene's textures over"));
+    base::write_file(author / "g.json", std::string_view("{}"));
+    CHECK_THAT(author.fault(R"("groups": {"a": "g.json", "b": "./g.json"})"), Contains("second time"));
 }
 
 TEST_CASE("a damaged JSON scene gives a valid scene or is refused") {
