@@ -9,6 +9,7 @@ set(ACRENDER_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,un
 include(cmake/settings.cmake)
 include(cmake/targets.cmake)
 include(cmake/shaders.cmake)
+include(cmake/add_gate.cmake)
 
 # A folder uses only those before it.
 foreach(folder core/base core/image core/scene core/import core/rhi core/render record backends gates cli

@@ -215,9 +215,8 @@ private:
                                                    describe(entry_->options)));
             }
             if (entry_ != nullptr && check.status != Status::passed) {
-                check.notes.push_back(base::format("the expected image came from {} on {}, {}",
-                                                   entry_->device.backend, entry_->device.device,
-                                                   entry_->device.driver));
+                check.notes.push_back(base::format("the expected image came from {} on {}",
+                                                   entry_->device.backend, entry_->device.driver));
             }
         }
     }

@@ -54,6 +54,7 @@ void Recorder::salvage(const std::string& problem) {
 }
 
 Run Recorder::record(double timeout_seconds, const std::function<void()>& work) {
+    folder_.check(run_.index_file());
     try {
         const Watchdog watchdog(timeout_seconds, [this](const std::string& problem) { salvage(problem); });
         work();

@@ -169,7 +169,7 @@ Run replay(const SubjectSource& source, const rhi::DeviceFactory& factory, const
         const Plan& plan = loading.get();
         folder.add_inputs(plan.loaded.inputs);
         for (const Checkpoint& checkpoint : plan.checkpoints) folder.check(checkpoint.stem + ".png");
-        folder.check(manifest_file);
+
         stage->load(*plan.loaded.subject, draw.options.render);
         folder.open();
         recorder.update([&](Run& run) {

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <vector>
@@ -52,6 +53,18 @@ void on_signal(int signal) {
         sem_post(&shared.wake);
     }
     while (!is_request(signal)) pause();
+}
+
+// A call to exit() uses up one handler, and several threads may call it at once.
+bool catch_exit() {
+    constexpr int most_threads = 256;
+    for (int i = 0; i < most_threads; ++i) {
+        if (std::atexit([] {
+                if (shared.armed) on_signal(driver_exit);
+            }) != 0)
+            return false;
+    }
+    return true;
 }
 
 // Lets the handler run after this thread has overflowed its stack.
@@ -142,10 +155,9 @@ Activity::~Activity() {
 
 Watchdog::Watchdog(double timeout_seconds, Salvage salvage)
     : timeout_(timeout_seconds), salvage_(std::move(salvage)) {
-    static const int once = std::atexit([] {
-        if (shared.armed) on_signal(driver_exit);
-    });
-    if (once != 0 || shared.armed.exchange(true)) base::fail_run("only one run at a time can be watched.");
+    static const bool catches_exit = catch_exit();
+    if (!catches_exit || shared.armed.exchange(true))
+        base::fail_run("only one run at a time can be watched.");
     sem_init(&shared.wake, 0, 0);
     thread_ = std::thread([this] { watch(); });
     struct sigaction action {};

@@ -16,7 +16,7 @@ namespace {
 
 // Beyond these totals an image is only linked, with a thumbnail for when the report travels alone.
 constexpr std::uint64_t failure_budget = std::uint64_t{48} << 20;
-constexpr std::uint64_t passing_budget = std::uint64_t{6} << 20;
+constexpr std::uint64_t other_budget = std::uint64_t{6} << 20;
 
 // Equal files share one of these.
 struct Picture {
@@ -31,8 +31,9 @@ public:
     Gallery(const Run& run, const base::Path& folder) : folder_(folder) {
         for (const bool failures : {true, false}) {
             for (const Check& check : run.checks) {
-                if ((check.status != Status::passed) == failures)
-                    add(check, failures ? failure_budget : passing_budget);
+                const bool paired = !check.expected_image.empty() && !check.actual_image.empty();
+                if ((paired && check.status != Status::passed) == failures)
+                    add(check, failures ? failure_budget : other_budget);
             }
         }
         const std::uint32_t longest = pictures_.size() <= 100 ? 640 : pictures_.size() <= 400 ? 320 : 192;

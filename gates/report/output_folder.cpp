@@ -39,10 +39,8 @@ void remove_file(const base::Path& path) {
     }
 }
 
-// Returns false for a file that is not the index of a run.
-bool list_index(const base::Path& path, Listing& listing) {
-    if (!is_file(path)) return false;
-    const base::Json json = base::Json::parse(base::read_file(path), nullptr, false);
+// Returns false for JSON that is not the index of a run.
+bool list_index(const base::Json& json, Listing& listing) {
     if (!json.contains("schemaVersion") || !json.contains("command") || !json.contains("files")) return false;
     for (const base::Json& entry : json["files"]) {
         if (entry.contains("file") && entry.contains("hash") && entry["file"].is_string() &&
@@ -126,7 +124,10 @@ void OutputFolder::clear_earlier_run() {
     Listing listing;
     std::vector<std::string> indexes;
     for (const char* index : {manifest_file, report_file}) {
-        if (list_index(path_ / index, listing)) indexes.emplace_back(index);
+        if (!is_file(path_ / index)) continue;
+        const base::Json json = base::Json::parse(base::read_file(path_ / index), nullptr, false);
+        if (list_index(json, listing)) indexes.emplace_back(index);
+        if (!json.is_discarded() && !json.contains("schemaVersion")) foreign_.emplace_back(index);
     }
     list_journal(path_ / journal_file, listing);
     std::erase_if(listing, [&](const auto& entry) { return !stays_in(path_, entry.first); });
@@ -164,6 +165,11 @@ void OutputFolder::add_inputs(const std::vector<base::Path>& inputs) {
 
 void OutputFolder::check(const std::string& name) const {
     if (!is_file(path_ / name)) return;
+    if (std::find(foreign_.begin(), foreign_.end(), name) != foreign_.end()) {
+        base::fail_input(
+            "{}: was not written by acrender, and would be replaced. Choose another output folder.",
+            path_ / name);
+    }
     for (const base::Path& input : inputs_) {
         base::refuse_overwriting(input, path_ / name);
         if (!input.empty() && lies_in(path_ / name, input))

@@ -46,7 +46,7 @@ public:
 
     // Before the first write.
     void add_inputs(const std::vector<base::Path>& inputs);
-    // Exit 2 if writing `name` would replace an input.
+    // Exit 2 if writing `name` would replace an input, or another program's manifest.
     void check(const std::string& name) const;
 
     // Atomic. Any thread may call it.
@@ -64,6 +64,7 @@ private:
 
     base::Path path_;
     std::vector<base::Path> inputs_;
+    std::vector<std::string> foreign_;  // other programs' files that have the name of an index
     FolderLock lock_;
     mutable std::mutex mutex_;
     std::map<std::string, std::string> files_;

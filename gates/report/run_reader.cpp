@@ -43,7 +43,8 @@ base::Json copy_of(const JsonCursor& json) {
     if (json.is_text()) return json.text();
     if (json.is_number()) {
         const double number = json.number();
-        const bool whole = number == std::floor(number) && std::abs(number) < 0x1p53;
+        const bool whole =
+            number == std::floor(number) && std::abs(number) < 0x1p53 && !json.key().ends_with("Fraction");
         return whole ? base::Json(static_cast<std::int64_t>(number)) : base::Json(number);
     }
     base::Json copy;

@@ -74,10 +74,20 @@ std::vector<std::pair<std::string, Tally>> tallies(const Run& run) {
     return rows;
 }
 
-std::vector<const Check*> failures(const Run& run) {
-    std::vector<const Check*> failed;
+// Backends that fail a check for the same reason share an entry, with the first one's numbers.
+std::vector<Check> failures(const Run& run) {
+    const auto reason = [](const Check& check) {
+        return std::tuple(check.checkpoint, check.kind, check.status,
+                          check.culprits.empty() ? check.message : check.culprits[0].object);
+    };
+    std::vector<Check> failed;
     for (const Check& check : run.checks) {
-        if (!check.passed()) failed.push_back(&check);
+        if (check.passed()) continue;
+        if (!failed.empty() && reason(failed.back()) == reason(check)) {
+            failed.back().backend += ", " + check.backend;
+        } else {
+            failed.push_back(check);
+        }
     }
     return failed;
 }
@@ -146,10 +156,10 @@ std::string terminal_report(const Run& run, const base::Path& folder) {
     const auto add = [&](const std::string& line) { text += one_line(line) + "\n"; };
     for (const DeviceRecord& device : run.devices)
         add(base::format("{}: {}, {}", device.backend, device.device, device.driver));
-    const std::vector<const Check*> failed = failures(run);
+    const std::vector<Check> failed = failures(run);
     for (std::size_t i = 0; i < std::min(failed.size(), shown); ++i) {
-        add(base::format("FAIL {} [{}]: {}", failed[i]->checkpoint, failed[i]->title(), failed[i]->message));
-        for (const std::string& line : explanation(*failed[i], 3)) add("  " + line);
+        add(base::format("FAIL {} [{}]: {}", failed[i].checkpoint, failed[i].title(), failed[i].message));
+        for (const std::string& line : explanation(failed[i], 3)) add("  " + line);
     }
     if (failed.size() > shown) add(base::format("... and {} more failures", failed.size() - shown));
 
@@ -181,10 +191,10 @@ std::string markdown_report(const Run& run, const base::Path& folder) {
     std::string text =
         base::format("## {} {}: {}\n\n", run.passed() ? "✅ PASS" : "❌ FAIL", code(run.scene), headline(run));
     for (const std::string& problem : run.problems) text += "**Problem:** " + code(problem) + "\n\n";
-    const std::vector<const Check*> failed = failures(run);
+    const std::vector<Check> failed = failures(run);
     if (!failed.empty()) text += "| Name | Check | Result | Cause |\n|---|---|---|---|\n";
     for (std::size_t i = 0; i < std::min(failed.size(), shown); ++i) {
-        const Check& check = *failed[i];
+        const Check& check = failed[i];
         std::string cause;
         for (const std::string& line : explanation(check, 2))
             cause += (cause.empty() ? "" : "<br>") + code(line);

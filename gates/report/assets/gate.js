@@ -29,7 +29,7 @@ const entries = groupResults();
 const records = new Map(data.checkpoints.map((record) => [record.name, record]));
 const viewer = new Viewer();
 const state = {entry: null, check: null, culprit: -1};
-const parts = {checks: el('div.row'), details: el('div.details'), filter: el('input', {type: 'search', placeholder: 'Filter by name or culprit'})};
+const parts = {checks: el('div.row.checks'), details: el('div.details'), filter: el('input', {type: 'search', placeholder: 'Filter by name or culprit'})};
 
 function labelsOf(check) {
   if (check.kind === 'differential') return check.backend.split('/');
@@ -95,8 +95,9 @@ function selectCheck(check) {
   fill(parts.details,
     el('div.row', el('h2', check.checkpoint), el(`span.badge.${tone(check)}`, statusOf[check.status][1])),
     el('p', check.message),
-    check.notes.length > 0 && el('ul.dim', check.notes.map((note) => el('li', note))),
-    culpritsSection(check), bisectionSection(check), measurementsSection(check),
+    culpritsSection(check), bisectionSection(check),
+    check.notes.length > 0 && [el('h3', 'Notes'), el('ul', check.notes.map((note) => el('li', note)))],
+    measurementsSection(check),
     check.rules.length > 0 && [el('h3', 'Rules in force'), check.rules.map((i) => el('p', el('b', data.rules[i].effect), `: ${data.rules[i].reason}`))],
     approve && [el('h3', 'Approve this checkpoint'), commandBox(approve)],
     approve && approve !== data.approve && [el('h3', 'Approve all failures'), commandBox(data.approve)],
