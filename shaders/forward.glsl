@@ -37,7 +37,7 @@ void main() {
     shaded = mix(shaded, view.fog_color.rgb * surface.cover, fog_at(surface.position));
     if (HAS_FEATURE(shader_debug) && push.light_debug != 0U) shaded = debug_view(surface, light, local);
 
-    // An 8-bit target clamps before it blends; scalar_a is the most that the target holds.
+    // scalar_a is 1 unless the frame is tone mapped.
     result = vec4(min(shaded, vec3(push.scalar_a)), surface.cover) * surface.alpha;
 #ifdef EFFECTS
     result = with_heat(result, surface);

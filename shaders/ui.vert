@@ -3,7 +3,7 @@
 layout(location = 0) in vec4 rect;  // left, top, right and bottom, in pixels
 layout(location = 1) in vec4 uv_rect;
 layout(location = 2) in vec4 quad_color;
-layout(location = 3) in float quad_layer;  // negative for an offscreen view, which is premultiplied
+layout(location = 3) in float quad_layer;  
 layout(location = 4) in uint quad_id;
 
 layout(location = 0) out vec2 uv;

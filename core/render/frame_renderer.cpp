@@ -1,6 +1,7 @@
 #include "core/render/frame_renderer.hpp"
 
 #include "core/render/atmosphere.hpp"
+#include "core/render/effects/post_chain.hpp"
 
 namespace acrender::render {
 
@@ -9,7 +10,7 @@ FrameRenderer::FrameRenderer(rhi::Device& device, const scene::Scene& scene, con
       assets_(device, scene, options),
       targets_(device),
       streamer_(assets_, options.day_group),
-      effects_(assets_, targets_, world_, options.samples) {}
+      effects_(assets_, options.samples) {}
 
 void FrameRenderer::prepare(std::size_t index) {
     const scene::Checkpoint& checkpoint = assets_.scene.checkpoints.at(index);
@@ -24,71 +25,79 @@ void FrameRenderer::prepare(std::size_t index) {
 rhi::TextureHandle FrameRenderer::record(rhi::Frame& frame, Output output) {
     const Stage& stage = streamer_.main();
     const View view(stage.shot->camera, stage.size);
-    draw_offscreen_views(frame);
-    if (output != Output::color || !effects_.any()) return draw_plain(frame, view, output);
+    const EffectContext context = {assets_, targets_, world_, frame, stage, view};
+    const rhi::TextureHandle views = draw_offscreen_views(frame);
 
-    const rhi::TextureHandle color = effects_.record(frame, view);
+    if (output != Output::color) {
+        const rhi::TextureHandle ids = context.target("object IDs", rhi::Format::rgba8);
+        draw_main_pass(context, {.target = ids}, views, output);
+        return ids;
+    }
+    if (!effects_.any()) {
+        const rhi::TextureHandle scene = context.target("scene", scene_format);
+        rhi::ColorAttachment color = {.target = context.target("scene", scene_format, options_.samples),
+                                      .clear = background_of(stage)};
+        if (options_.samples > 1) {
+            color.store = rhi::Store::discard;
+            color.resolve = {scene};
+        }
+        draw_main_pass(context, color, views, output);
+        return draw_post_chain(context, {}, scene, {});
+    }
+
+    const rhi::TextureHandle color = effects_.record(context);
     if (stage.shot->transit || !ui_.empty()) {
-        auto pass =
-            frame.begin_pass({.name = "overlays", .color = {{{.target = color, .load = rhi::Load::load}}}});
-        draw_overlays(DrawContext(assets_, frame, pass, stage, view, {}));
+        auto pass = frame.begin_pass(
+            {.name = "overlays", .color = {loaded(color)}, .inputs = {{{views, targets_.smooth()}}}});
+        draw_overlays(context.drawing(pass, {}));
     }
     return color;
 }
 
-void FrameRenderer::draw_offscreen_views(rhi::Frame& frame) {
-    view_slots_.clear();
-    if (!assets_.features.has(Feature::offscreen_views)) return;
-    for (const Stage& stage : streamer_.offscreen()) {
-        const std::size_t number = view_slots_.size();
-        const rhi::TextureHandle color =
-            targets_.get(target_of("offscreen view", rhi::Format::rgba8_srgb, stage.size), number);
-        const rhi::TextureHandle depth =
-            targets_.get(target_of("offscreen depth", rhi::Format::depth_stencil, stage.size), number);
-        view_slots_.push_back(targets_.slot_of(color));
+// Each view has the top left of one layer of a target.
+rhi::TextureHandle FrameRenderer::draw_offscreen_views(rhi::Frame& frame) {
+    const std::span<const Stage> stages = streamer_.offscreen();
+    if (stages.empty() || !assets_.features.has(Feature::offscreen_views)) return {};
+    const Size size = largest_view(*streamer_.main().shot);
+    rhi::TextureDescription description = target_of("offscreen views", scene_format, size);
+    description.layers = stages.size();
+    const rhi::TextureHandle color = targets_.get(description);
+    const rhi::TextureHandle depth =
+        targets_.get(target_of("offscreen depth", rhi::Format::depth_stencil, size));
 
+    for (std::uint32_t layer = 0; layer < stages.size(); ++layer) {
+        const Stage& stage = stages[layer];
         const View view(stage.shot->camera, stage.size);
         auto pass =
             frame.begin_pass({.name = "offscreen view",
-                              .color = {{{.target = color, .clear = background_of(stage)}}},
+                              .color = {{{.target = color, .layer = layer, .clear = background_of(stage)}}},
                               .depth = {.target = depth, .store = rhi::Store::discard, .clear = far_depth}});
+        pass.set_viewport({0, 0, stage.size.width, stage.size.height});
         const DrawContext context(assets_, frame, pass, stage, view, {});
         world_.draw_solid(context);
         world_.draw_blended(context);
     }
+    return color;
 }
 
 void FrameRenderer::draw_overlays(const DrawContext& context) const {
     draw_transit(context);
-    ui_.draw(context, view_slots_);
+    ui_.draw(context);
 }
 
-rhi::TextureHandle FrameRenderer::draw_plain(rhi::Frame& frame, const View& view, Output output) {
-    const Stage& stage = streamer_.main();
-    const bool ids = output != Output::color;
-    const std::uint32_t samples = ids ? 1 : options_.samples;
-    const rhi::TextureHandle result =
-        targets_.get(ids ? target_of("object IDs", rhi::Format::rgba8, stage.size)
-                         : target_of("frame", rhi::Format::rgba8_srgb, stage.size));
-    rhi::ColorAttachment color = {.target = result,
-                                  .clear = ids ? std::array<float, 4>{} : background_of(stage)};
-    if (samples > 1) {
-        color.target = targets_.get(target_of("frame samples", rhi::Format::rgba8_srgb, stage.size, samples));
-        color.store = rhi::Store::discard;
-        color.resolve = {result};
-    }
+void FrameRenderer::draw_main_pass(const EffectContext& context, const rhi::ColorAttachment& color,
+                                   rhi::TextureHandle views, Output output) {
     const rhi::TextureHandle depth =
-        targets_.get(target_of("depth", rhi::Format::depth_stencil, stage.size, samples), samples);
-
-    auto pass =
-        frame.begin_pass({.name = ids ? "object IDs" : "world",
-                          .color = {color},
-                          .depth = {.target = depth, .store = rhi::Store::discard, .clear = far_depth}});
-    const DrawContext context(assets_, frame, pass, stage, view, {.output = output});
-    world_.draw_solid(context);
-    world_.draw_blended(context);
-    draw_overlays(context);
-    return result;
+        context.target("depth", rhi::Format::depth_stencil, assets_.device.describe(color.target).samples);
+    auto pass = context.frame.begin_pass(
+        {.name = output == Output::color ? "world" : "object IDs",
+         .color = {color},
+         .depth = {.target = depth, .store = rhi::Store::discard, .clear = far_depth},
+         .inputs = {{{views, targets_.smooth()}}}});
+    const DrawContext drawing = context.drawing(pass, {.output = output});
+    world_.draw_solid(drawing);
+    world_.draw_blended(drawing);
+    draw_overlays(drawing);
 }
 
 }  // namespace acrender::render

@@ -1,5 +1,5 @@
 // Plays a scene's checkpoints on one device. It owns the passes of a plain frame: one for each offscreen
-// view, then one for all the rest.
+// view, one for all the rest, and one that encodes the result as sRGB.
 #pragma once
 
 #include "core/render/effects/effect_frame.hpp"
@@ -20,9 +20,10 @@ public:
     const Assets& assets() const { return assets_; }
 
 private:
-    void draw_offscreen_views(rhi::Frame& frame);
+    rhi::TextureHandle draw_offscreen_views(rhi::Frame& frame);
     void draw_overlays(const DrawContext& context) const;
-    rhi::TextureHandle draw_plain(rhi::Frame& frame, const View& view, Output output);
+    void draw_main_pass(const EffectContext& context, const rhi::ColorAttachment& color,
+                        rhi::TextureHandle views, Output output);
 
     RenderOptions options_;
     Assets assets_;
@@ -32,7 +33,6 @@ private:
     WorldRenderer world_;
     UiRenderer ui_;
     EffectFrame effects_;
-    std::vector<rhi::SlotHandle> view_slots_;
 };
 
 }  // namespace acrender::render

@@ -7,7 +7,7 @@ namespace acrender::render {
 
 namespace {
 auto shape_of(const rhi::TextureDescription& d) {
-    return std::tuple(d.format, d.width, d.height, d.layers, d.levels, d.samples, d.cube);
+    return std::tuple(d.format, d.width, d.height, d.layers, d.levels, d.cube);
 }
 }  // namespace
 
@@ -15,23 +15,16 @@ TargetPool::TargetPool(rhi::Device& device)
     : device_(device),
       smooth_(device.create_sampler({.wrap_u = rhi::Wrap::clamp, .wrap_v = rhi::Wrap::clamp})) {}
 
-rhi::TextureHandle TargetPool::get(const rhi::TextureDescription& description, std::size_t number) {
+rhi::TextureHandle TargetPool::get(const rhi::TextureDescription& description) {
     const auto found = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) {
-        return entry.number == number && entry.description.name == description.name;
+        return entry.description.samples == description.samples && entry.description.name == description.name;
     });
     Entry& entry = found == entries_.end() ? entries_.emplace_back() : *found;
     if (!entry.target || shape_of(entry.description) != shape_of(description)) {
-        entry = {.description = description, .number = number, .target = device_.create_target(description)};
+        entry = {.description = description, .target = device_.create_target(description)};
     }
     entry.used = true;
     return entry.target;
-}
-
-rhi::SlotHandle TargetPool::slot_of(rhi::TextureHandle target) {
-    Entry& entry = *std::find_if(entries_.begin(), entries_.end(),
-                                 [&](const Entry& each) { return each.target.handle() == target; });
-    if (!entry.slot) entry.slot = device_.create_slot(target, smooth_);
-    return entry.slot;
 }
 
 void TargetPool::trim() {

@@ -16,10 +16,8 @@ class TargetPool {
 public:
     explicit TargetPool(rhi::Device& device);
 
-    // The name must be a literal; `number` tells apart targets that share one.
-    rhi::TextureHandle get(const rhi::TextureDescription& description, std::size_t number = 0);
-    // Of a target that get() returned.
-    rhi::SlotHandle slot_of(rhi::TextureHandle target);
+    // The name must be a literal. With the sample count, it identifies the target.
+    rhi::TextureHandle get(const rhi::TextureDescription& description);
 
     // Linear and clamped.
     rhi::SamplerHandle smooth() const { return smooth_; }
@@ -30,10 +28,9 @@ public:
 private:
     struct Entry {
         rhi::TextureDescription description = {};
-        std::size_t number = 0;
+
         bool used = false;
         rhi::RenderTarget target = {};
-        rhi::TextureSlot slot = {};
     };
 
     rhi::Device& device_;

@@ -1,6 +1,8 @@
 #include "core/render/texture_store.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <glm/gtc/packing.hpp>
 #include <map>
 #include <tuple>
 
@@ -21,14 +23,9 @@ image::BcFormat bc_format(scene::TextureFormat format) {
                                         static_cast<int>(scene::TextureFormat::bc1));
 }
 
-std::size_t level_bytes(const scene::Texture& texture, std::uint32_t level, bool compressed) {
-    const std::uint32_t width = rhi::level_extent(texture.width, level),
-                        height = rhi::level_extent(texture.height, level);
-    return compressed ? image::bc_size(bc_format(texture.format), width, height)
-                      : std::size_t{width} * height * 4;
+std::uint64_t decoded_bytes(const scene::Texture& texture) {
+    return std::uint64_t{texture.width} * texture.height * 16 / 3;
 }
-
-std::uint64_t decoded_bytes(const scene::Texture& texture) { return level_bytes(texture, 0, false) * 4 / 3; }
 
 std::shared_ptr<const base::Bytes> decode(const scene::Texture& texture, base::ByteView blocks) {
     auto texels = std::make_shared<base::Bytes>();
@@ -37,9 +34,18 @@ std::shared_ptr<const base::Bytes> decode(const scene::Texture& texture, base::B
             image::decode_bc(bc_format(texture.format), rhi::level_extent(texture.width, level),
                              rhi::level_extent(texture.height, level), blocks);
         texels->insert(texels->end(), decoded.pixels.begin(), decoded.pixels.end());
-        blocks = blocks.subspan(level_bytes(texture, level, true));
+        blocks = blocks.subspan(image::bc_size(bc_format(texture.format), decoded.width, decoded.height));
     }
     return texels;
+}
+
+std::shared_ptr<const base::Bytes> widen(base::ByteView bytes) {
+    std::array<std::uint16_t, 256> halves = {};
+    for (std::size_t i = 0; i < halves.size(); ++i)
+        halves[i] = glm::packHalf1x16(static_cast<float>(i) / 255);
+    auto wide = std::make_shared<base::Bytes>(2 * bytes.size());
+    for (std::size_t i = 0; i < bytes.size(); ++i) std::memcpy(&(*wide)[2 * i], &halves[bytes[i]], 2);
+    return wide;
 }
 
 // The scene's sampler enumerations list their values in the RHI's order.
@@ -77,13 +83,14 @@ TextureStore::TextureStore(rhi::Device& device, const scene::Scene& scene, std::
     }
 }
 
-// Drivers' BC decoders round differently, so portable sampling decodes on the CPU.
+// Drivers' BC decoders round differently, so portable sampling decodes on the CPU. Mesa filters 8-bit
+// data in 8 bits, which clouds and masks magnify, so portable sampling widens it.
 rhi::Format TextureStore::format_of(const scene::Texture& texture) const {
     using enum rhi::Format;
+    if (device_.options().sampling == rhi::Sampling::portable) return texture.srgb ? rgba8_srgb : rgba16f;
     constexpr std::array<std::array<rhi::Format, 2>, 4> formats = {
         {{rgba8, rgba8_srgb}, {bc1, bc1_srgb}, {bc2, bc2_srgb}, {bc3, bc3_srgb}}};
-    const bool native = device_.options().sampling == rhi::Sampling::native;
-    return formats[native ? static_cast<std::size_t>(texture.format) : 0][texture.srgb ? 1 : 0];
+    return formats[static_cast<std::size_t>(texture.format)][texture.srgb ? 1 : 0];
 }
 
 rhi::Texture TextureStore::create(const scene::Texture& like, std::size_t layers) const {
@@ -110,13 +117,13 @@ void TextureStore::upload(std::span<const Upload> uploads) const {
             texels[i] = texture.texels.load();
             if (texture.format != scene::TextureFormat::rgba8 && !native)
                 texels[i] = decode(texture, *texels[i]);
+            if (format_of(texture) == rhi::Format::rgba16f) texels[i] = widen(*texels[i]);
         });
         for (std::size_t i = 0; i < count; ++i) {
             const scene::Texture& texture = scene_.textures[uploads[i].texture];
             base::ByteView rest = *texels[i];
             for (rhi::Subresource to = uploads[i].to; to.level < texture.levels; ++to.level) {
-                const std::size_t size =
-                    level_bytes(texture, to.level, native && texture.format != scene::TextureFormat::rgba8);
+                const std::size_t size = rhi::level_bytes(device_.describe(to.target), to.level);
                 device_.write(to, rest.first(size));
                 rest = rest.subspan(size);
             }

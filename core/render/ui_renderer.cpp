@@ -7,10 +7,18 @@
 
 namespace acrender::render {
 
+Size largest_view(const scene::Shot& shot) {
+    Size size = {1, 1};
+    for (const scene::OffscreenView& view : shot.views)
+        size = {std::max(size.width, view.width), std::max(size.height, view.height)};
+    return size;
+}
+
 // Places one element.
 struct UiRenderer::Layout {
     UiRenderer& ui;
     const Assets& assets;
+    const scene::Shot& shot;
     const scene::UiElement& element;
     Size size;
     float scale;
@@ -37,14 +45,20 @@ struct UiRenderer::Layout {
              scene::Ref<scene::OffscreenView> view = {}) const {
         if (rect.z <= rect.x || rect.w <= rect.y) return;
         const TexturePlace place = assets.textures.place_of(texture);
-        const Run run = {place.slot, view, scissor(), element.name,
+        if (view) {
+            const Size all = largest_view(shot);
+            const vec2 share = vec2(shot.views[view.index].width, shot.views[view.index].height) /
+                               vec2(all.width, all.height);
+            uv *= vec4(share, share);
+        }
+        const Run run = {place.slot, static_cast<bool>(view), scissor(), element.name,
                          static_cast<std::uint32_t>(ui.quads_.size())};
         const auto joins = [&](const Run& last) {
-            return last.slot == run.slot && last.view == run.view && last.scissor == run.scissor;
+            return last.slot == run.slot && last.views == run.views && last.scissor == run.scissor;
         };
         if (ui.runs_.empty() || !joins(ui.runs_.back())) ui.runs_.push_back(run);
         ++ui.runs_.back().count;
-        ui.quads_.push_back({rect, uv, color, view ? -1 : static_cast<float>(place.layer), id});
+        ui.quads_.push_back({rect, uv, color, static_cast<float>(view ? view.index : place.layer), id});
     }
 
     void add_panel() const {
@@ -100,35 +114,37 @@ void UiRenderer::prepare(const Assets& assets, const Stage& stage, Size authored
     });
     const vec2 ratio = vec2(stage.size.width, stage.size.height) / vec2(authored.width, authored.height);
     for (const scene::UiElement& element : stage.shot->ui) {
-        const Layout layout = {*this, assets, element, stage.size, std::min(ratio.x, ratio.y), id++};
+        const Layout layout = {*this, assets, *stage.shot, element, stage.size, std::min(ratio.x, ratio.y),
+                               id++};
         layout.add_panel();
         layout.add_text();
     }
 }
 
-void UiRenderer::draw(const DrawContext& context, std::span<const rhi::SlotHandle> views) const {
+void UiRenderer::draw(const DrawContext& context) const {
     using enum rhi::VertexFormat;
     if (quads_.empty() || !context.draws_blended()) return;
     rhi::PassEncoder& pass = context.pass;
     const auto scope = pass.scope("ui");
-    context.use({.name = "ui",
-                 .vertex = &shaders::ui_vert,
-                 .fragment = &shaders::ui_frag,
-                 .attributes = {{{float4, offsetof(Quad, rect), true},
-                                 {float4, offsetof(Quad, uv), true},
-                                 {float4, offsetof(Quad, color), true},
-                                 {float1, offsetof(Quad, layer), true},
-                                 {uint1, offsetof(Quad, id), true}}},
-                 .instance_stride = sizeof(Quad),
-                 .topology = rhi::Topology::triangle_strip,
-                 .blend = rhi::Blend::premultiplied});
+    rhi::PipelineDescription pipeline = {.name = "ui",
+                                         .vertex = &shaders::ui_vert,
+
+                                         .attributes = {{{float4, offsetof(Quad, rect), true},
+                                                         {float4, offsetof(Quad, uv), true},
+                                                         {float4, offsetof(Quad, color), true},
+                                                         {float1, offsetof(Quad, layer), true},
+                                                         {uint1, offsetof(Quad, id), true}}},
+                                         .instance_stride = sizeof(Quad),
+                                         .topology = rhi::Topology::triangle_strip,
+                                         .blend = rhi::Blend::premultiplied};
     pass.set_instances(context.frame.upload(base::bytes_of(quads_)));
     pass.set_cull(rhi::Cull::none);
     pass.set_depth({});
     for (const Run& run : runs_) {
-        const rhi::SlotHandle slot = run.view ? views[run.view.index] : run.slot;
+        const rhi::Shader* fragment = run.views ? &shaders::ui_view_frag : &shaders::ui_frag;
+        if (std::exchange(pipeline.fragment, fragment) != fragment) context.use(pipeline);
         pass.set_scissor(run.scissor);
-        pass.set_textures({slot, slot});
+        pass.set_textures({run.slot, run.slot});
         pass.draw({.vertices = 4, .instances = run.count, .first_instance = run.first}, run.label);
     }
 }

@@ -6,13 +6,16 @@
 
 namespace acrender::render {
 
+// The size of the target that holds the offscreen views.
+Size largest_view(const scene::Shot& shot);
+
 class UiRenderer {
 public:
     // `authored` is the size that the elements' rectangles refer to.
     void prepare(const Assets& assets, const Stage& stage, Size authored, ObjectTable& objects);
 
-    // `views` holds a slot for each of the shot's offscreen views.
-    void draw(const DrawContext& context, std::span<const rhi::SlotHandle> views) const;
+    // The pass's first input holds the shot's offscreen views, one to a layer.
+    void draw(const DrawContext& context) const;
 
     bool empty() const { return quads_.empty(); }
 
@@ -27,7 +30,7 @@ private:
     // Quads that share a texture and a scissor.
     struct Run {
         rhi::SlotHandle slot = {};
-        scene::Ref<scene::OffscreenView> view = {};
+        bool views = false;
         rhi::Rect scissor = {};
         std::string_view label = {};
         std::uint32_t first = 0;

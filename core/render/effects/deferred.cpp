@@ -39,7 +39,7 @@ void fill(const EffectContext& context, DrawSettings settings, const SurfaceInpu
         // The sky has one output, so it cannot share a pass with three attachments.
         auto pass = context.frame.begin_pass(
             {.name = "sky", .color = {{{.target = buffer.light, .clear = background_of(context.stage)}}}});
-        draw_sky(context.drawing(pass, {}));
+        draw_sky(context.drawing(pass, settings));
     }
     auto pass = context.frame.begin_pass(
         {.name = "G-buffer",

@@ -1,10 +1,14 @@
-// What the passes of one frame with effects share, and the one helper that draws a full-screen pass.
+// What the passes of one frame share, and the one helper that draws a full-screen pass.
 #pragma once
 
 #include "core/render/target_pool.hpp"
 #include "core/render/world_renderer.hpp"
 
 namespace acrender::render {
+
+// Blending into 8 bits rounds at every layer, and differently on each driver: a few dozen particles
+// deep, the difference is visible. So the world is drawn in half floats and encoded once.
+inline constexpr rhi::Format scene_format = rhi::Format::rgba16f;
 
 struct ScreenPass {
     rhi::PassDescription pass = {};
@@ -21,7 +25,7 @@ struct EffectContext {
     void draw(const ScreenPass& screen) const;
 
     rhi::TextureHandle target(std::string_view name, rhi::Format format, std::uint32_t samples = 1) const {
-        return targets.get(target_of(name, format, stage.size, samples), samples);
+        return targets.get(target_of(name, format, stage.size, samples));
     }
 
     DrawContext drawing(rhi::PassEncoder& pass, const DrawSettings& settings) const {

@@ -34,7 +34,6 @@ scene::Effects enabled(scene::Effects effects, const Features& features) {
 }  // namespace
 
 void EffectFrame::prepare(const Stage& stage) {
-    stage_ = &stage;
     effects_ = enabled(stage.shot->effects, assets_.features);
     if (!any() || blank_) return;
     blank_ = assets_.device.create_target({.name = "blank"});
@@ -71,52 +70,51 @@ rhi::TextureHandle EffectFrame::copy_depth(const EffectContext& context, rhi::Te
     return copy;
 }
 
-rhi::TextureHandle EffectFrame::record(rhi::Frame& frame, const View& view) {
-    const EffectContext context = {assets_, targets_, world_, frame, *stage_, view};
+rhi::TextureHandle EffectFrame::record(const EffectContext& context) const {
+    rhi::Frame& frame = context.frame;
     SurfaceInputs inputs = {{{blank_}, {blank_cube_}, {blank_}, {blank_}}};
     DrawSettings settings = {.shading = Shading::forward_with_effects,
                              .brightest = effects_.hdr ? brightest_half : 1};
     Cascades cascades;
     if (effects_.shadows) {
-        cascades = fit_cascades(*effects_.shadows, view, stage_->environment.to_light);
+        cascades = fit_cascades(*effects_.shadows, context.view, context.stage.environment.to_light);
         inputs[input_shadow_map] = {draw_shadow_map(context, *effects_.shadows, cascades)};
         settings.cascades = &cascades;
         settings.effects |= shader_shadows;
     }
     if (effects_.reflections) {
-        inputs[input_surroundings] = {draw_surroundings(context, *effects_.reflections), targets_.smooth()};
+        inputs[input_surroundings] = {draw_surroundings(context, *effects_.reflections),
+                                      context.targets.smooth()};
         settings.effects |= shader_reflections;
     }
 
-    const rhi::Format format =
-        effects_.hdr || effects_.deferred ? rhi::Format::rgba16f : rhi::Format::rgba8_srgb;
     const std::uint32_t samples = effects_.deferred ? 1 : samples_;
-    const rhi::TextureHandle color = context.target("scene", format, samples);
+    const rhi::TextureHandle color = context.target("scene", scene_format, samples);
     const rhi::TextureHandle depth = context.target("depth", rhi::Format::depth_stencil, samples);
     const rhi::TextureHandle solid_color =
-        effects_.heat ? context.target("solid colour", format) : rhi::TextureHandle{};
+        effects_.heat ? context.target("solid colour", scene_format) : rhi::TextureHandle{};
     if (effects_.deferred) {
         draw_deferred(context, settings, inputs, samples_, color, depth);
     } else {
         auto pass =
             frame.begin_pass({.name = "solid",
                               .color = {{{.target = color,
-                                          .clear = background_of(*stage_),
+                                          .clear = background_of(context.stage),
                                           .resolve = {samples > 1 ? solid_color : rhi::TextureHandle{}}}}},
                               .depth = {.target = depth, .clear = far_depth},
                               .inputs = inputs});
-        world_.draw_solid(context.drawing(pass, settings), {.keep_outdoor_depth = true});
+        context.world.draw_solid(context.drawing(pass, settings), {.keep_outdoor_depth = true});
     }
 
     if (reads_depth()) inputs[input_solid_depth] = {copy_depth(context, depth)};
     if (effects_.soft_particles > 0) settings.effects |= shader_soft;
     if (effects_.heat) {
         if (samples == 1) frame.copy({color}, {solid_color});
-        inputs[input_solid_color] = {solid_color, targets_.smooth()};
+        inputs[input_solid_color] = {solid_color, context.targets.smooth()};
         settings.effects |= shader_heat;
     }
 
-    const rhi::TextureHandle resolved = context.target("scene", format);
+    const rhi::TextureHandle resolved = context.target("scene", scene_format);
     {
         rhi::ColorAttachment resumed = loaded(color);
         if (samples > 1) resumed.resolve = {resolved};
@@ -127,7 +125,7 @@ rhi::TextureHandle EffectFrame::record(rhi::Frame& frame, const View& view) {
              .inputs = inputs});
         const DrawContext drawing = context.drawing(pass, settings);
         if (!effects_.decals.empty()) draw_decals(drawing);
-        world_.draw_blended(drawing);
+        context.world.draw_blended(drawing);
     }
     return draw_post_chain(context, effects_, resolved, inputs[input_solid_depth].target);
 }

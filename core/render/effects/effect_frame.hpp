@@ -8,25 +8,23 @@ namespace acrender::render {
 
 class EffectFrame {
 public:
-    EffectFrame(const Assets& assets, TargetPool& targets, WorldRenderer& world, std::uint32_t samples)
-        : assets_(assets), targets_(targets), world_(world), samples_(samples) {}
+    EffectFrame(const Assets& assets, std::uint32_t samples) : assets_(assets), samples_(samples) {}
 
     // Between frames.
     void prepare(const Stage& stage);
     bool any() const;
 
     // Returns the frame without its overlays.
-    rhi::TextureHandle record(rhi::Frame& frame, const View& view);
+    rhi::TextureHandle record(const EffectContext& context) const;
 
 private:
     bool reads_depth() const;
     rhi::TextureHandle copy_depth(const EffectContext& context, rhi::TextureHandle depth) const;
 
     const Assets& assets_;
-    TargetPool& targets_;
-    WorldRenderer& world_;
+
     std::uint32_t samples_;
-    const Stage* stage_ = nullptr;
+
     scene::Effects effects_;  // the stage's, less those that are disabled
     // Shaders need something of the right kind at every input, also where their effect is off.
     rhi::RenderTarget blank_;

@@ -87,11 +87,10 @@ rhi::TextureHandle draw_post_chain(const EffectContext& context, const scene::Ef
                       .shader = &shaders::tone_map_frag,
                       .a = {hdr->exposure, hdr->bloom, 1 / hdr->gamma, 0}});
         color = mapped;
-    } else if (context.assets.device.describe(color).format != rhi::Format::rgba8_srgb) {
+    } else {
         const rhi::TextureHandle encoded = context.target("encoded", rhi::Format::rgba8_srgb);
         context.draw({.pass = {.name = "encode", .color = {overwritten(encoded)}, .inputs = {{{color}}}},
-                      .shader = &shaders::scaled_copy_frag,
-                      .a = vec4(1)});
+                      .shader = &shaders::copy_frag});
         color = encoded;
     }
 

@@ -5,7 +5,7 @@
 
 namespace acrender::render {
 
-// Returns the finished 8-bit frame, which may be `color` itself. `depth` is needed by fog and shafts only.
+// Returns the finished 8-bit frame. `depth` is needed by fog and shafts only.
 rhi::TextureHandle draw_post_chain(const EffectContext& context, const scene::Effects& effects,
                                    rhi::TextureHandle color, rhi::TextureHandle depth);
 

@@ -1,0 +1,2 @@
+#define OFFSCREEN_VIEW
+#include "ui.frag"
