@@ -239,6 +239,8 @@ public:
         GLuint& query = rhi::grow_to(slot(serial_).timestamps, index);
         if (query == 0) glCreateQueries(GL_TIMESTAMP, 1, &query);
         glQueryCounter(query, GL_TIMESTAMP);
+        // llvmpipe takes a timestamp in each tile, so those that it rasterises together come out equal.
+        if (capabilities.kind == rhi::DeviceKind::cpu) glFlush();
     }
 
     void read_timestamps(std::uint64_t serial, std::span<std::uint64_t> nanoseconds) override {

@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <new>
 #include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -19,16 +18,13 @@ namespace {
 struct Segment {
     std::uintptr_t start;
     std::uintptr_t size;
-    bool runtime;  // of the C++ library, which allocates for the program and for drivers alike
 };
 
 int add_segments(dl_phdr_info* image, std::size_t /*size*/, void* list) {
-    const std::string_view name = image->dlpi_name;
-    const bool runtime = name.find("/libstdc++.") != name.npos || name.find("/libc++.") != name.npos;
     for (const auto& header : std::span(image->dlpi_phdr, image->dlpi_phnum)) {
         if (header.p_type != PT_LOAD) continue;
         static_cast<std::vector<Segment>*>(list)->push_back(
-            {image->dlpi_addr + header.p_vaddr, header.p_memsz, runtime});
+            {image->dlpi_addr + header.p_vaddr, header.p_memsz});
     }
     return 0;
 }
@@ -40,39 +36,35 @@ const std::vector<Segment> program_segments = [] {
     return segments;
 }();
 
-thread_local std::uint64_t* counter = nullptr;
+thread_local AllocationCounter* counter = nullptr;
 
-const Segment* segment_of(const void* address) {
-    for (const Segment& segment : program_segments) {
-        if (reinterpret_cast<std::uintptr_t>(address) - segment.start < segment.size) return &segment;
-    }
-    return nullptr;
-}
-
-bool is_program(const void* caller) {
-    const Segment* segment = segment_of(caller);
-    if (segment == nullptr || !segment->runtime) return segment != nullptr;
-    std::array<void*, 32> stack{};
-    const auto end = stack.begin() + backtrace(stack.data(), static_cast<int>(stack.size()));
-    for (auto frame = std::find(stack.begin(), end, caller); frame != end; ++frame) {
-        segment = segment_of(*frame);
-        if (segment == nullptr || !segment->runtime) break;
-    }
-    return segment != nullptr;
+bool is_program(const void* address) {
+    return std::any_of(program_segments.begin(), program_segments.end(), [&](const Segment& segment) {
+        return reinterpret_cast<std::uintptr_t>(address) - segment.start < segment.size;
+    });
 }
 
 // Counts one call, and hides those that it makes in turn.
 class Call {
 public:
     explicit Call(const void* caller) : paused_(std::exchange(counter, nullptr)) {
-        if (paused_ != nullptr && is_program(caller)) ++*paused_;
+        if (paused_ != nullptr && is_program(caller)) count_unless_for_driver();
     }
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
     ~Call() { counter = paused_; }
 
 private:
-    std::uint64_t* paused_;
+    // Drivers also allocate through the C++ library, and through the program's copies of its templates.
+    void count_unless_for_driver() const {
+        const auto start = std::chrono::steady_clock::now();
+        std::array<void*, 16> stack{};
+        const int depth = backtrace(stack.data(), static_cast<int>(stack.size()));
+        if (std::all_of(stack.begin(), stack.begin() + depth, is_program)) ++paused_->count;
+        paused_->overhead += std::chrono::steady_clock::now() - start;
+    }
+
+    AllocationCounter* paused_;
 };
 
 void* allocate(std::size_t size, std::size_t alignment) {
@@ -102,16 +94,16 @@ void* or_null(const void* caller, const Allocate& attempt) noexcept {
 
 }  // namespace
 
-AllocationCounter::AllocationCounter() : outer_(std::exchange(counter, &count_)) {}
+AllocationCounter::AllocationCounter() : outer_(std::exchange(counter, this)) {}
 AllocationCounter::~AllocationCounter() { counter = outer_; }
 
 bool AllocationCounter::sees(const void* address) {
-    const AllocationCounter trial;
+    AllocationCounter trial;
     void* volatile plain = ::operator new(1);
     void* volatile array = ::operator new[](1);
     ::operator delete(plain);
     ::operator delete[](array);
-    return *static_cast<const volatile std::uint64_t*>(&trial.count_) == 2 && segment_of(address) != nullptr;
+    return *static_cast<volatile std::uint64_t*>(&trial.count) == 2 && is_program(address);
 }
 
 }  // namespace acrender::perf

@@ -2,6 +2,7 @@
 // a replacement already.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 
 namespace acrender::perf {
@@ -15,14 +16,14 @@ public:
     AllocationCounter& operator=(const AllocationCounter&) = delete;
     ~AllocationCounter();
 
-    std::uint64_t count() const { return count_; }
-
     // Whether the allocations of the executable or library that holds `address` would be counted.
     static bool sees(const void* address);
 
+    std::uint64_t count = 0;
+    std::chrono::nanoseconds overhead = {};  // the time that counting took
+
 private:
-    std::uint64_t count_ = 0;
-    std::uint64_t* outer_;
+    AllocationCounter* outer_;
 };
 
 }  // namespace acrender::perf

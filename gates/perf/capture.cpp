@@ -109,8 +109,9 @@ private:
         const gates::Activity activity(activity_);
         const std::uint64_t waited = device_.counters().wait_nanoseconds;
         Drawn drawn;
+        std::chrono::duration<double, std::milli> excluded{};
         {
-            const AllocationCounter allocations;
+            AllocationCounter allocations;
             drawn.steps.start = now();
             rhi::Frame frame = device_.begin_frame();
             drawn.steps.begun = now();
@@ -118,10 +119,12 @@ private:
             drawn.steps.recorded = now();
             frame.submit();
             drawn.steps.submitted = now();
-            drawn.allocations = allocations.count();
+            drawn.allocations = allocations.count;
+            excluded = allocations.overhead;
         }
-        const double waited_ms = static_cast<double>(device_.counters().wait_nanoseconds - waited) / 1e6;
-        drawn.cpu_ms = to_nanosecond(std::max(drawn.steps.submitted - drawn.steps.start - waited_ms, 0.0));
+        excluded += std::chrono::nanoseconds(device_.counters().wait_nanoseconds - waited);
+        drawn.cpu_ms =
+            to_nanosecond(std::max(drawn.steps.submitted - drawn.steps.start - excluded.count(), 0.0));
         if (!settings_.overlap) device_.wait_idle();
         device_.take_gpu_times(gpu_times_);
         return drawn;
