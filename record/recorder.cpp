@@ -186,7 +186,7 @@ std::uint32_t Recorder::find(std::string_view list, const std::string& name) {
 }
 
 void Recorder::commit(Checkpoint checkpoint, std::optional<std::string_view> json, const Fill& fill) {
-    const auto shot = std::make_shared<scene::Shot>();
+    auto shot = std::make_shared<scene::Shot>();
     checkpoint.shot = scene::Lazy<scene::Shot>([shot] { return shot; });
     change([&] {
         names_.refuse_taken(checkpoint.name, path_.native());

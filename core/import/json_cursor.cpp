@@ -1,6 +1,7 @@
 #include "core/import/json_cursor.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <deque>
 #include <nlohmann/json.hpp>
@@ -40,6 +41,7 @@ namespace {
 
 using Kind = JsonTree::Kind;
 constexpr std::size_t longest_quote = 80;
+constexpr std::size_t max_json_keys = 250'000;  // in one object
 
 std::string in_quotes(std::string_view text) {
     const std::string shown =
@@ -90,6 +92,9 @@ public:
     bool string(const std::string& text) { return add({.kind = Kind::text, .text = keep(text)}); }
     static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
     bool key(const std::string& text) {
+        if (++key_counts_[open_.size()] > max_json_keys)
+            base::fail_input("{}: has more than {} keys. Split it.", tree_.where(open_.back()),
+                             max_json_keys);
         key_ = keep(text);
         return true;
     }
@@ -140,13 +145,15 @@ private:
             base::fail_input("{}: nests more than {} levels deep. Flatten it.", tree_.name, max_json_depth);
         add({.kind = kind});
         open_.push_back(static_cast<std::uint32_t>(tree_.nodes.size() - 1));
+        key_counts_[open_.size()] = 0;
         return true;
     }
 
     JsonTree& tree_;
     JsonTree::Slice key_;
     std::vector<std::uint32_t> open_;
-    std::vector<std::pair<std::size_t, std::string_view>> keys_;  // hashes sort faster than texts
+    std::array<std::size_t, max_json_depth + 1> key_counts_ = {};  // by depth
+    std::vector<std::pair<std::size_t, std::string_view>> keys_;   // hashes sort faster than texts
 };
 
 }  // namespace

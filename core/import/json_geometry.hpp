@@ -1,6 +1,8 @@
 // Reads the numbers of a JSON scene: vectors, colours, transforms, and the meshes that it spells out.
 #pragma once
 
+#include <tuple>
+
 #include "core/import/json_cursor.hpp"
 #include "core/scene/assets.hpp"
 #include "core/scene/limits.hpp"
@@ -29,7 +31,9 @@ struct Shape {
     std::array<float, 3> size = {1, 1, 1};
     std::array<float, 2> uv_scale = {1, 1};
 
-    auto operator<=>(const Shape&) const = default;
+    bool operator<(const Shape& other) const {
+        return std::tie(kind, size, uv_scale) < std::tie(other.kind, other.size, other.uv_scale);
+    }
 };
 
 // From "shape" and the keys beside it.

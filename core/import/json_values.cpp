@@ -142,7 +142,7 @@ void ValueReader::read_fields(const Type& type, const Form* form, void* record, 
             *static_cast<scene::Transform*>(value) = read_transform(json.over);
         } else if (field.is_flat) {
             const Type& flat = flattened(field);
-            const std::shared_ptr<void> held =
+            std::shared_ptr<void> held =
                 field.type->copy == nullptr ? nullptr : field.type->copy(flat.initial);
             void* const inner = held ? held.get() : value;
             read_fields(flat, nullptr, inner, json);

@@ -14,7 +14,7 @@ void visit_refs(const Type& type, void* value, const RefVisitor& visit) {
         auto& index = *static_cast<std::uint32_t*>(value);
         if (type.target < List::checkpoints && index != Ref<Texture>::none) visit(type.target, index);
     } else if (type.kind == Kind::lazy) {
-        const std::shared_ptr<void> record = type.copy(type.load(value).get());
+        std::shared_ptr<void> record = type.copy(type.load(value).get());
         visit_refs(*type.item, record.get(), visit);
         type.assign(value, [record] { return record; });
     }
