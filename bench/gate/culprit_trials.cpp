@@ -115,7 +115,9 @@ base::ExitCode run(const Settings& given) {
     settings.out = given.folder / "trial";
     std::uint32_t named = 0;
     std::uint32_t unnoticed = 0;
-    for (std::uint32_t trial = 0; trial < given.trials; ++trial) {
+    std::uint32_t unseen = 0;
+    for (std::uint32_t trial = 0; trial - unseen < given.trials; ++trial) {
+        if (unseen > given.trials) base::fail_input("{}: most changes to it alter no pixel.", given.scene);
         base::Random random(given.seed, trial);
         const auto& [checkpoint, visible] = choices[random.below(choices.size())];
         const auto& [object, pixels] = visible[random.below(visible.size())];
@@ -123,6 +125,11 @@ base::ExitCode run(const Settings& given) {
         change_object(scene, object, trial % changes.size(), random);
         settings.draw.selection.globs = {checkpoint};
         const gates::Check check = gate(scene).checks.at(0);
+        // As when the object is under the UI, or a debug view ignores its colour.
+        if (check.differing_pixels == 0) {
+            ++unseen;
+            continue;
+        }
         const bool right = !check.culprits.empty() && check.culprits[0].object == object;
         named += right ? 1 : 0;
         unnoticed += check.passed() ? 1 : 0;
@@ -133,8 +140,9 @@ base::ExitCode run(const Settings& given) {
                                       check.culprits.empty() ? "none" : check.culprits[0].object));
     }
     base::print_line(
-        base::format("first culprit in {} of {} trials; another object in {}; within the limits in {}", named,
-                     given.trials, given.trials - named - unnoticed, unnoticed));
+        base::format("first culprit in {} of {} trials; another object in {}; within the limits in {} ({} "
+                     "more changed no pixel)",
+                     named, given.trials, given.trials - named - unnoticed, unnoticed, unseen));
     return named * 100 >= given.trials * 95 ? base::ExitCode::passed : base::ExitCode::gate_failed;
 }
 

@@ -7,6 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/random.hpp"
+#include "gates/compare/compare.hpp"
 #include "gates/gate/object_map.hpp"
 
 namespace acrender::gates {
@@ -48,15 +49,22 @@ std::vector<std::uint32_t> droppable_draws(Stage& stage, const Checkpoint& check
     return draws;
 }
 
-// A draw may be wholly hidden, and dropping that would test nothing.
+// Looks for an object of at least 10x10 pixels, which the default limits are meant to notice, and
+// settles for the largest that it has seen.
 image::Image drop_one_object(Stage& stage, const Checkpoint& checkpoint, const image::Image& clean) {
-    constexpr std::size_t attempts = 8;
+    constexpr std::size_t attempts = 16;
+    constexpr std::uint64_t enough_pixels = 100;
     const std::vector<std::uint32_t> draws = droppable_draws(stage, checkpoint);
-    for (std::size_t i = 0; i < std::min(draws.size(), attempts); ++i) {
+    image::Image best = clean;
+    std::uint64_t most = 0;
+    for (std::size_t i = 0; i < std::min(draws.size(), attempts) && most < enough_pixels; ++i) {
         image::Image image = render_frame(stage, checkpoint, Fault{FaultKind::dropped_object, draws[i]});
-        if (image.pixels != clean.pixels) return image;
+        const std::vector<Cluster> clusters = compare(clean, image, {}, {}, 1).clusters;
+        if (clusters.empty() || clusters[0].pixels <= most) continue;
+        most = clusters[0].pixels;
+        best = std::move(image);
     }
-    return clean;
+    return best;
 }
 
 // As when the output is encoded to sRGB twice.

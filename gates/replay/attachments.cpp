@@ -19,7 +19,7 @@ std::uint8_t to_byte(float value) {
 void stretch(const Attachment& attachment, image::Image& image) {
     const std::size_t count = image.pixels.size() / 4;
     const auto counts = [&](float value) {
-        return std::isfinite(value) && !(attachment.is_depth() && value >= 1);
+        return std::isfinite(value) && !(attachment.is_depth() && value == attachment.far);
     };
     float low = INFINITY;
     float high = -INFINITY;
@@ -32,8 +32,11 @@ void stretch(const Attachment& attachment, image::Image& image) {
     for (std::size_t i = 0; i < count; ++i) {
         const float value = attachment.at(i)[0];
         const float part = high > low ? (value - low) / (high - low) : 0.5F;
-        std::fill_n(&image.pixels[i * 4], 3,
-                    counts(value) ? to_byte(attachment.is_depth() ? 1 - 0.85F * part : part) : 0);
+        std::fill_n(
+            &image.pixels[i * 4], 3,
+            counts(value)
+                ? to_byte(attachment.is_depth() ? 1 - 0.85F * (attachment.far == 0 ? 1 - part : part) : part)
+                : 0);
     }
 }
 
@@ -74,6 +77,8 @@ image::Image viewable(const Attachment& attachment) {
 
 void AttachmentCapture::on_pass_end(rhi::Frame& frame, const rhi::PassDescription& pass,
                                     std::uint32_t index) {
+    float& far = depth_clears_.try_emplace(pass.depth.target.index, pass.depth.clear).first->second;
+    if (pass.depth.target && pass.depth.load == rhi::Load::clear) far = pass.depth.clear;
     if (only_pass_ && index != *only_pass_) return;
     const auto capture = [&](const std::string& name, rhi::Subresource from) {
         if (!from.target) return;
@@ -81,7 +86,8 @@ void AttachmentCapture::on_pass_end(rhi::Frame& frame, const rhi::PassDescriptio
             Attachment attachment = {
                 .pass_index = index,
                 .pass = std::string(pass.name),
-                .name = pass.layers == 1 ? name : base::format("{}-layer{}", name, from.layer)};
+                .name = pass.layers == 1 ? name : base::format("{}-layer{}", name, from.layer),
+                .far = far};
             const bool readable = device_.describe(from.target).samples == 1;
             captured_.emplace_back(std::move(attachment), readable ? frame.read_back(from) : rhi::Readback());
         }

@@ -1,6 +1,7 @@
 // Captures what each pass of a frame left in its attachments.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "core/image/image.hpp"
@@ -17,6 +18,7 @@ struct Attachment {
     std::uint32_t width = 0;
     std::uint32_t height = 0;
     base::Bytes bytes = {};
+    float far = 1;  // what a depth attachment was last cleared to; 0 with reversed depth
 
     bool is_depth() const { return format == rhi::Format::depth || format == rhi::Format::depth_stencil; }
     // Channels are 0 to 1 for 8-bit formats. Formats of one channel fill only the first.
@@ -40,6 +42,7 @@ public:
 private:
     rhi::Device& device_;
     std::optional<std::uint32_t> only_pass_;
+    std::map<std::uint32_t, float> depth_clears_;  // by the index of the target
     std::vector<std::pair<Attachment, rhi::Readback>> captured_;
 };
 

@@ -69,6 +69,18 @@ function heatMap(expected, actual, tolerance) {
   return {width, height, source: context.canvas};
 }
 
+// For images whose pixels the browser will draw but not give.
+function amplifiedDifference(expected, actual) {
+  const {width, height} = actual;
+  const [difference, amplified] = [canvasOf(width, height), canvasOf(width, height)];
+  difference.drawImage(expected.source, 0, 0);
+  difference.globalCompositeOperation = 'difference';
+  difference.drawImage(actual.source, 0, 0);
+  amplified.filter = 'brightness(32)';
+  amplified.drawImage(difference.canvas, 0, 0);
+  return {width, height, source: amplified.canvas};
+}
+
 class Viewer {
   static modes = ['Side by side', 'Slider', 'Flicker', 'Heat map'];
   static valueZoom = 40;  // from here on, each pixel has room for its numbers
@@ -244,7 +256,9 @@ class Viewer {
       this.drawPane(pane, pictures[this.phase], labels[this.phase]);
     } else {
       if (shown.comparable) shown.heat ??= heatMap(...pictures, shown.check.channelTolerance);
-      const legend = shown.stored ? 'differences' : 'blue: within the tolerance · yellow to red: beyond it';
+      else if (shown.check.comparedPixels > 0 && !pictures.some((p) => p.preview)) shown.heat ??= amplifiedDifference(...pictures);
+      const legend = shown.stored ? 'differences'
+        : shown.comparable ? 'blue: within the tolerance · yellow to red: beyond it' : 'difference × 32';
       this.drawPane(pane, shown.heat, shown.heat ? legend : 'no heat map for these images');
     }
     this.ondraw?.();
