@@ -114,7 +114,8 @@ void CaptureArguments::add_to(Command& command, const SubjectProvider& provider)
             if (argument.kind == Argument::Kind::positional) {
                 positionals_.push_back(text.starts_with('-') ? "./" + text : text);
             } else {
-                options_.push_back(argument.kind == Argument::Kind::flag ? name : name + "=" + text);
+                options_.push_back(argument.kind == Argument::Kind::flag ? name
+                                                                         : base::format("{}={}", name, text));
             }
         };
     }

@@ -144,6 +144,7 @@ public:
                const Json& arguments = Json::object()) {
         const double start = microseconds(start_ms);
         add({{"ph", "X"},
+             {"cat", track < gpu ? "cpu" : "gpu"},
              {"pid", 1},
              {"tid", track},
              {"name", text},
@@ -159,8 +160,7 @@ public:
              {"args", {{"value", value}}}});
     }
     std::string finish() const {
-        return base::format("{{\"schemaVersion\":{},\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n{}\n]}}\n",
-                            schema_version, text_);
+        return base::format("{{\"schemaVersion\":{},\"traceEvents\":[\n{}\n]}}\n", schema_version, text_);
     }
 
 private:

@@ -154,7 +154,7 @@ TEST_CASE("the perf commands") {
         REQUIRE(run({"perf", "scene.json", "--frames", "6", "--out", "out"}).exit_code == 0);
         REQUIRE(run({"replay", "scene.json", "--out", "frames"}).exit_code == 0);
         const CheckpointProfile front = read_profile(folder / "out/perf.json").checkpoints.at(0);
-        CHECK(front[Count::triangles].value() == 12);
+        CHECK(front[Count::triangles].value() == 12 + 1);  // one crate, and the copy into the 8-bit frame
         CHECK(front[Count::visible_instances].value() == 1);
         CHECK(front[Count::allocations].value() == 0);
         CHECK(front[Count::pipelines_before].value() >= 1);

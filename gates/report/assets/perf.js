@@ -128,7 +128,7 @@ function comparisonTabs() {
   return [['Comparison', () => el('div.sheet',
     el('div.cards', card('Verdict', data.verdict), card('Processes on each side', count(data.rounds)), card('Threshold', `${data.thresholdPercent}%`)),
     ['base', 'new'].map((side) => el('p.dim', `${side}: ${data[side].source}, ${machine(data[side])}`)),
-    table(['Verdict', 'Checkpoint', 'Measure', '#Base', '#New', '#Change', `#${figure(data.confidence * 100)}% interval`, 'Faster \u2190 \u2192 slower'],
+    table(['Verdict', 'Checkpoint', 'Measure', '#Base', '#New', '#Change', `#${figure(data.confidence * 100)}% interval`, 'Left is faster'],
       data.results.map((result) => [badge(result.verdict), ...values(result), percent(result.ratio),
         result.ratioInterval.map(percent).join(' to '), intervalPlot(result, reach)])),
     data.changedCounts.length > 0 && [el('h3', 'Also changed'), table(['Checkpoint', 'Measure', '#Base', '#New'], data.changedCounts.map(values))])]];
