@@ -1,16 +1,43 @@
 #include "cli/commands.hpp"
 
 #include "cli/draw_options.hpp"
+#include "core/base/versions.hpp"
 #include "core/import/json_forms.hpp"
 #include "core/scene/chunks.hpp"
+#include "gates/gate/baseline.hpp"
+#include "gates/perf/reports.hpp"
+#include "gates/report/run_json.hpp"
+#include "record/include/acrender/record.h"
 
 namespace acrender::cli {
 
+namespace {
+
+std::string version_text() {
+    const std::pair<const char*, std::int64_t> formats[] = {
+        {"scene file format", scene::format_version},
+        {"JSON scene schema", importer::json_scene_version},
+        {"recording ABI", ACR_ABI_VERSION},
+        {"report and manifest schema", gates::run_schema_version},
+        {"baseline schema", gates::baseline_schema_version},
+        {"object map format", base::versions::object_map},
+        {"rules schema", base::versions::rules},
+        {"compare schema", base::versions::compare},
+        {"perf schema", perf::schema_version},
+        {"budget schema", base::versions::budget},
+        {"inspect schema", base::versions::inspect},
+        {"probe schema", base::versions::probe},
+    };
+    std::string text = ACRENDER_VERSION;
+    for (const auto& [name, version] : formats) text += base::format("\n  {} {}", name, version);
+    return text;
+}
+
+}  // namespace
+
 Program make_program() {
     Program program(
-        "acrender",
-        base::format("{} (scene file format {}, JSON scene schema {})", ACRENDER_VERSION,
-                     scene::format_version, importer::json_scene_version),
+        "acrender", version_text(),
         "Replays scenes on OpenGL and Vulkan without a display, and gates on their pixels and speed.");
     add_subject_commands(program, scene_provider());
     add_compare(program);

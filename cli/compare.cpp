@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/compare_options.hpp"
+#include "core/base/versions.hpp"
 #include "gates/compare/describe.hpp"
 #include "gates/report/reports.hpp"
 
@@ -59,7 +60,7 @@ void print_pair(const PairResult& pair) {
 ExitCode finish_files(const Settings& settings, const PairResult& pair) {
     if (!settings.json.empty()) {
         base::Json json;
-        json["schemaVersion"] = 1;
+        json["schemaVersion"] = base::versions::compare;
         json.update(gates::json_of(pair.comparison));
         base::write_json(settings.json, json);
     }
@@ -77,7 +78,7 @@ ExitCode finish_folders(const Settings& settings, const std::vector<PairResult>&
     }
     if (!settings.json.empty()) {
         base::Json json;
-        json["schemaVersion"] = 1;
+        json["schemaVersion"] = base::versions::compare;
         json["passed"] = passed == pairs.size();
         for (const PairResult& pair : pairs) json["results"].push_back(gates::json_of(pair));
         base::write_json(settings.json, json);

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/import_options.hpp"
 #include "core/base/json.hpp"
+#include "core/base/versions.hpp"
 #include "core/scene/file.hpp"
 #include "core/scene/sizes.hpp"
 #include "core/scene/validate.hpp"
@@ -110,7 +111,7 @@ Json checkpoints_of(const scene::Scene& scene) {
 
 Json describe(const Settings& settings) {
     Json report;
-    report["schemaVersion"] = 1;
+    report["schemaVersion"] = base::versions::inspect;
     report["file"] = settings.scene.native();
     scene::Scene scene = importer::load_scene(settings.scene, settings.import);
     if (scene::has_scene_magic(settings.scene)) {

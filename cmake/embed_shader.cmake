@@ -29,7 +29,7 @@ string(REGEX REPLACE "\n[ \n]*\n" "\n" glsl "${glsl}")
 
 file(READ ${stem}.plain plain)
 file(READ ${stem}.table table)
-file(WRITE ${stem}.cpp "#include \"core/rhi/shader.hpp\"
+file(WRITE ${stem}.cpp "#include \"${HEADER}\"
 namespace ${NAMESPACE} {
 static const std::uint32_t plain[] = {\n${plain}};
 static const std::uint32_t table[] = {\n${table}};

@@ -9,7 +9,13 @@ if(PROJECT_IS_TOP_LEVEL)
         set(CMAKE_C_COMPILER_LAUNCHER ${ACRENDER_CCACHE})
         set(CMAKE_CXX_COMPILER_LAUNCHER ${ACRENDER_CCACHE})
     endif()
+else()
+    # Only acrender's own folders see its sources; the outer project gets the public headers.
+    include_directories(${PROJECT_SOURCE_DIR})
+    # An outer project without a build type would get gates that are many times slower.
+    add_compile_options($<$<CONFIG:>:-O2>)
 endif()
+set(ACRENDER_IN_TREE ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "core/base/error.hpp"
+#include "core/base/versions.hpp"
 
 namespace acrender::gates {
 
@@ -16,7 +17,6 @@ namespace {
 // height, the objects as three counted strings each, and the layers. A layer is runs of (length, value),
 // where a value is 0 for "as in the row above", and otherwise an object's index plus 1.
 constexpr std::string_view magic = "ACIDS";
-constexpr std::uint8_t format_version = 1;
 
 void put(base::Bytes& bytes, std::uint64_t number) {
     for (; number >= 0x80; number >>= 7) bytes.push_back(static_cast<std::uint8_t>(number | 0x80));
@@ -137,7 +137,7 @@ base::Bytes encode(const ObjectMap& map) {
     const std::size_t header = magic.size() + 1;
     base::Bytes bytes(header + ZSTD_compressBound(plain.size()));
     std::copy(magic.begin(), magic.end(), bytes.begin());
-    bytes[magic.size()] = format_version;
+    bytes[magic.size()] = base::versions::object_map;
     const std::size_t size =
         ZSTD_compress(&bytes[header], bytes.size() - header, plain.data(), plain.size(), 6);
     if (ZSTD_isError(size) != 0)
@@ -149,7 +149,7 @@ base::Bytes encode(const ObjectMap& map) {
 ObjectMap decode_object_map(base::ByteView bytes, render::Size size, const std::string& name) {
     Reader file(bytes, name);
     file.require(base::text_of(file.take(magic.size())) == magic);
-    if (file.take(1)[0] != format_version)
+    if (file.take(1)[0] != base::versions::object_map)
         base::fail_input("{}: is from a newer acrender. Upgrade this one.", name);
     const base::ByteView frame = file.take(file.left());
     const std::uint64_t pixels = std::uint64_t{size.width} * size.height;

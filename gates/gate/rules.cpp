@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/base/versions.hpp"
 #include "gates/replay/selection.hpp"
 #include "gates/report/run_reader.hpp"
 
@@ -12,7 +13,6 @@ namespace {
 
 using importer::JsonCursor;
 
-constexpr std::uint32_t rules_schema_version = 1;
 constexpr std::size_t most_rules = 10'000;
 
 Rect read_rect(const JsonCursor& json) {
@@ -111,7 +111,7 @@ bool Rules::expect_failure(const std::vector<std::size_t>& indices) const {
 Rules read_rules(const base::Path& path) {
     const importer::JsonDocument document(path);
     const JsonCursor root = document.root();
-    if (root.find("schemaVersion")) check_schema_version(root, rules_schema_version);
+    if (root.find("schemaVersion")) check_schema_version(root, base::versions::rules);
     root.allow_keys({"$schema", "schemaVersion", "rules"});
     Rules rules = {.inputs = {path}};
     std::map<base::Path, std::shared_ptr<const Mask>> masks;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/base/error.hpp"
+#include "core/base/versions.hpp"
 #include "core/import/json_cursor.hpp"
 #include "gates/replay/selection.hpp"
 
@@ -12,8 +13,6 @@ namespace acrender::perf {
 namespace {
 
 using importer::JsonCursor;
-
-constexpr std::int64_t budget_version = 1;
 
 std::string backend_of(const JsonCursor& value) {
     return value.choice({"gl", "vk", "vulkan"}) == 0 ? "gl" : "vk";
@@ -96,7 +95,7 @@ Budget read_budget(const base::Path& path, const render::Subject& subject, const
     const importer::JsonDocument document(path);
     const JsonCursor root = document.root();
     if (const auto version = root.find("schemaVersion");
-        version && version->integer(1, 1 << 30) > budget_version) {
+        version && version->integer(1, 1 << 30) > base::versions::budget) {
         version->fail("is newer than this program reads. Update acrender.");
     }
     root.allow_keys({"schemaVersion", "reference", "limits"});

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "acrender_probe_shaders.hpp"
+#include "core/base/versions.hpp"
 #include "core/rhi/selection.hpp"
 
 namespace acrender::gates {
@@ -129,7 +130,7 @@ BackendProbe probe_backend(std::string_view backend, const rhi::DeviceOptions& o
 
 base::Json probe_json(std::span<const BackendProbe> probes, std::string_view error) {
     base::Json json;
-    json["schemaVersion"] = 1;
+    json["schemaVersion"] = base::versions::probe;
     if (!error.empty()) json["error"] = error;
     base::Json& backends = json["backends"] = base::Json::array();
     for (const BackendProbe& probe : probes) {
