@@ -1,3 +1,6 @@
+#ifndef CLIPPED
+#define UNCLIPPED
+#endif
 #include "lights.glsl"
 #include "mesh_records.glsl"
 #include "zones.glsl"
@@ -6,9 +9,8 @@
 
 void main() {
     Instance instance = instances[INSTANCE_INDEX];
-    Batch batch = batches[DRAW_INDEX];
-    uint zone = instance.zone_and_highlight & 0xffffU;
-    vec4 tint = vec4(unpackHalf2x16(instance.tint.x), unpackHalf2x16(instance.tint.y));
+    Material material = materials[instance.zone_and_material >> zone_bits];
+    uint zone = instance.zone_and_material & ((1U << zone_bits) - 1U);
 
     position = placed(mat3x4(instance.rows[0], instance.rows[1], instance.rows[2]));
     emit_position(transformed(push.view_projection, position), zone);
@@ -19,14 +21,11 @@ void main() {
     turned /= max(max(abs(turned.x), abs(turned.y)), max(abs(turned.z), 1e-30));
     normal = turned * inversesqrt(max(dot(turned, turned), 1e-12)) * (dot(x, cross(y, z)) < 0.0 ? -1.0 : 1.0);
 
-    color = batch.color * vertex_color * vec4(tint.rgb, 1.0);
+    color = material.color * vertex_color * vec4(unpack_halves(instance.tint).rgb, 1.0);
     uvs = vertex_uvs;
-    vertex_light = HAS_FEATURE(shader_per_vertex) ? light_from(instance.lights, position, normal) : vec3(0.0);
-    emissive = batch.emissive;
-    traits = batch.traits;
-    ambient = zones[zone].ambient;
-    textures = batch.textures;
+    ambient_and_emissive = uvec4(zones[zone].ambient, material.emissive_and_cutoff);
+    textures_id_and_fade = uvec4(material.textures, instance.id_and_highlight, instance.tint.y);
     light_set = instance.lights;
-    id = instance.id;
-    fade_and_highlight = vec2(tint.a, float(instance.zone_and_highlight >> 16U) / 65535.0);
+    reflectivity_and_distortion = material.reflectivity_and_distortion;
+    vertex_light = HAS_FEATURE(shader_per_vertex) ? light_from(instance.lights, position, normal) : vec3(0.0);
 }

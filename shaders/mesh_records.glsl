@@ -1,23 +1,23 @@
-// The instances and batches of a mesh draw. They mirror gpu_records.hpp.
+// The instances and materials of a mesh draw. They mirror gpu_records.hpp.
 #include "view.glsl"
 
 struct Instance {
     vec4 rows[3];
     uvec4 lights;
     uvec2 tint;  // four halves
-    uint id;
-    uint zone_and_highlight;
+    uint id_and_highlight;
+    uint zone_and_material;
 };
 
-struct Batch {
+struct Material {
     vec4 color;
-    vec4 emissive;  // w: the alpha cutoff
-    vec4 traits;    // lit, reflectivity, distortion, softness
-    uvec4 textures; // two slots, two layers in one word, and the alpha mode
+    uvec2 emissive_and_cutoff;
+    uvec2 textures;
+    vec2 reflectivity_and_distortion;
 };
 
 STORAGE(storage_instances) Instances { Instance instances[]; };
-STORAGE(storage_batches) Batches { Batch batches[]; };
+STORAGE(storage_materials) Materials { Material materials[]; };
 
 layout(location = 0) in vec3 vertex_position;
 layout(location = 1) in vec4 vertex_normal;

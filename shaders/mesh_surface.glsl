@@ -6,16 +6,21 @@
 const vec3 highlight_color = vec3(1.0, 0.72, 0.25);
 
 Surface find_surface() {
+    uvec2 textures = textures_id_and_fade.xy;
+    uvec2 slots = textures & 0x3fffU;
+    vec2 layers = vec2((textures >> 14U) & 0xffU);
+    vec4 emissive = unpack_halves(ambient_and_emissive.zw);
+
     Footprint footprint = footprint_of(uvs.xy);
     vec4 texel;
-    SAMPLE(texel, TEXTURE_A(textures.x), vec3(uvs.xy, float(textures.z & 0xffffU)), footprint, TAPS)
+    SAMPLE(texel, TEXTURE_A(slots.x), vec3(uvs.xy, layers.x), footprint, TAPS)
     vec4 base = color * texel;
 
     Surface surface;
     surface.emission = emissive.rgb;
     if (HAS_FEATURE(shader_emissive_texture)) {
         footprint = footprint_of(uvs.zw);
-        SAMPLE(texel, TEXTURE_B(textures.y), vec3(uvs.zw, float(textures.z >> 16U)), footprint, TAPS)
+        SAMPLE(texel, TEXTURE_B(slots.y), vec3(uvs.zw, layers.y), footprint, TAPS)
         surface.emission *= texel.rgb;
     }
     if (HAS_FEATURE(shader_alpha_test) && base.a < emissive.w) discard;
@@ -23,22 +28,23 @@ Surface find_surface() {
     surface.alpha = 1.0;
     surface.cover = 1.0;
     if (HAS_FEATURE(shader_blended)) {
-        float alpha = textures.w == alpha_opaque ? 1.0 : textures.w == alpha_mask ? step(emissive.w, base.a) : base.a;
-        surface.alpha = clamp(alpha * fade_and_highlight.x, 0.0, 1.0);
-        surface.cover = textures.w == alpha_additive ? 0.0 : 1.0;
+        uint mode = (textures.x >> 22U) & 3U;
+        float alpha = mode == alpha_opaque ? 1.0 : mode == alpha_mask ? step(emissive.w, base.a) : base.a;
+        surface.alpha = clamp(alpha * unpackHalf2x16(textures_id_and_fade.w).y, 0.0, 1.0);
+        surface.cover = mode == alpha_additive ? 0.0 : 1.0;
     }
     surface.position = position;
     surface.normal = normal * inversesqrt(max(dot(normal, normal), 1e-12)) * (gl_FrontFacing ? 1.0 : -1.0);
     surface.albedo = base.rgb;
     float rim = 1.0 - abs(dot(surface.normal, view.forward.xyz));
-    surface.emission += highlight_color * (fade_and_highlight.y * (0.12 + 0.6 * rim * rim));
-    surface.ambient = ambient;
+    surface.emission += highlight_color * (float(textures_id_and_fade.z >> 24U) / 255.0 * (0.12 + 0.6 * rim * rim));
+    surface.ambient = unpack_halves(ambient_and_emissive.xy);
     surface.vertex_light = vertex_light;
     surface.lights = light_set;
-    surface.id = id;
-    surface.lit = traits.x;
-    surface.reflectivity = traits.y;
-    surface.distortion = traits.z;
-    surface.softness = traits.w;
+    surface.id = textures_id_and_fade.z & 0xffffffU;
+    surface.lit = float((textures.x >> 24U) & 1U);
+    surface.reflectivity = reflectivity_and_distortion.x;
+    surface.distortion = reflectivity_and_distortion.y;
+    surface.softness = float(textures.x >> 25U);
     return surface;
 }

@@ -1,3 +1,6 @@
+#ifndef CLIPPED
+#define UNCLIPPED
+#endif
 #include "lights.glsl"
 #include "zones.glsl"
 #define VARYING out
@@ -22,5 +25,5 @@ void main() {
     layers_cell_and_id = uvec3(vertex_layers, vertex_cell, terrain.numbers.y + vertex_landblock);
     light_set = light_sets[uint(INSTANCE_INDEX) + (vertex_cell >> 16U)];
     vertex_light = HAS_FEATURE(shader_per_vertex) ? light_from(light_set, position, normal) : vec3(0.0);
-    ambient = zones[terrain.numbers.x].ambient;
+    ambient = unpack_halves(zones[terrain.numbers.x].ambient);
 }

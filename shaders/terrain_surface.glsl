@@ -21,13 +21,15 @@ Surface find_surface() {
     float depth = cell_uv_and_depth.z;
     Footprint metres = footprint_of(position.xz);
 
-    vec4 mask;
-    Footprint footprint = scaled(metres, terrain.mask_tiling.z);
-    vec2 at = position.xz * terrain.mask_tiling.z + terrain.mask_tiling.xy;
-    SAMPLE(mask, TEXTURE_B(push.texture_b), vec3(at, terrain.mask_tiling.w), footprint, 1U)
-
     uint road_corners = (cell >> 8U) & 15U;
     uint ground_count = (cell >> 12U) & 7U;
+    vec4 mask = vec4(1.0);
+    Footprint footprint = scaled(metres, terrain.mask_tiling.z);
+    vec2 at = position.xz * terrain.mask_tiling.z + terrain.mask_tiling.xy;
+    if (ground_count > 1U || road_corners != 0U) {
+        SAMPLE(mask, TEXTURE_B(push.texture_b), vec3(at, terrain.mask_tiling.w), footprint, 1U)
+    }
+
     uint road_end = ground_count + min(road_corners, 1U);
     bool wet = (cell & 0x8000U) != 0U;
     uint count = road_end + (wet && terrain.road.z >= 0.0 ? 1U : 0U);
@@ -53,8 +55,11 @@ Surface find_surface() {
         road = i == ground_count ? texel.rgb : road;
         ripples = i == road_end ? texel.rgb : ripples;
     }
-    float road_edge = road_distance(uv, road_corners) / terrain.road.x + (0.5 - mask.a) * 0.5;
-    vec3 albedo = mix(road, ground.rgb / ground.a, smoothstep(0.7, 1.15, road_edge));
+    vec3 albedo = ground.rgb / ground.a;
+    if (road_corners != 0U) {
+        float road_edge = road_distance(uv, road_corners) / terrain.road.x + (0.5 - mask.a) * 0.5;
+        albedo = mix(road, albedo, smoothstep(0.7, 1.15, road_edge));
+    }
 
     Surface surface;
     surface.normal = normalize(normal);

@@ -30,6 +30,8 @@ vec4 transformed(mat4 matrix, vec3 point) {
     return result;
 }
 
+vec4 unpack_halves(uvec2 halves) { return vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y)); }
+
 float fog_at(vec3 position) { return clamp((length(position) - view.fog.x) * view.fog.y, 0.0, 1.0); }
 
 vec2 to_ndc(vec2 pixel) { return (pixel * view.frame.zw * 2.0 - 1.0) * vec2(1.0, -1.0); }

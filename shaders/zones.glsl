@@ -3,11 +3,15 @@
 
 struct Zone {
     vec4 planes[clip_distance_count];  // in clip space; unused ones give 1
-    vec4 ambient;                      // w: 1 where the sun shines, 0 indoors, -1 in a cell
+    uvec2 ambient;                     // four halves
 };
 
 STORAGE(storage_zones) Zones { Zone zones[]; };
 
+// Vulkan pays for every clip distance that a shader declares, so the busiest shaders come without them too.
+#ifdef UNCLIPPED
+void emit_position(vec4 clip, uint zone) { SET_POSITION(clip); }
+#else
 out float gl_ClipDistance[8];
 
 float clip_distance(vec4 clip, uint zone, uint plane) {
@@ -25,3 +29,4 @@ void emit_position(vec4 clip, uint zone) {
     gl_ClipDistance[6] = clip_distance(clip, zone, 6U);
     gl_ClipDistance[7] = clip_distance(clip, zone, 7U);
 }
+#endif

@@ -21,7 +21,7 @@ public:
     void push(const InstanceRecord& record, std::uint32_t batch, float depth) {
         const auto bits = std::bit_cast<std::uint32_t>(depth + 0.0F);
         const std::uint32_t ascending = bits >> 31 != 0 ? ~bits : bits | 0x80000000;
-        entries_.push_back({std::uint64_t{~ascending} << 32 | record.id,
+        entries_.push_back({std::uint64_t{~ascending} << 32 | record.id(),
                             static_cast<std::uint32_t>(records_.size()), batch});
         records_.push_back(record);
     }

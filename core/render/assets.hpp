@@ -14,7 +14,7 @@ struct Assets {
           features(options.disabled),
           arena(gpu, options.arena_budget),
           textures(gpu, source, 2 * options.arena_budget),
-          catalog(source, textures) {}
+          catalog(gpu, source, textures) {}
 
     rhi::Device& device;
     const scene::Scene& scene;

@@ -69,7 +69,7 @@ void draw_sky(const DrawContext& context) {
                  .moon_right = {glm::length(sideways) > 1e-4F ? glm::normalize(sideways) : vec3(1, 0, 0),
                                 moon.layer},
                  .numbers = {context.stage.shot->seed, context.stage.sky_id, 0, 0}},
-        rhi::Compare::always, 3);
+        context.pass.formats().depth == rhi::Format::none ? rhi::Compare::always : nearer_or_equal, 3);
 }
 
 void draw_weather(const DrawContext& context, const Outlook& outlook) {

@@ -1,6 +1,7 @@
 #include "core/render/catalog.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace acrender::render {
@@ -22,62 +23,73 @@ MeshData billboard_mesh() {
     return {bytes, 4, 6};
 }
 
-Batch make_batch(const scene::Scene& scene, std::uint32_t mesh, const scene::Material& material,
-                 bool mirrored) {
-    const bool billboard = mesh == scene.meshes.size();
+MaterialRecord record_of(const scene::Material& material, bool billboard, const TextureStore& textures) {
     const scene::AlphaMode mode = billboard && material.alpha_mode != scene::AlphaMode::additive
                                       ? scene::AlphaMode::blend
                                       : material.alpha_mode;
-    return {.mesh = mesh,
-            .material = &material,
-            .label = (billboard ? "billboard" : scene.meshes[mesh].name) + ", material " + material.name,
-            .features = (mode == scene::AlphaMode::mask ? shader_alpha_test : 0) |
-                        (material.emissive_texture ? shader_emissive_texture : 0),
-            .blended = mode == scene::AlphaMode::blend || mode == scene::AlphaMode::additive,
-            .cull = material.double_sided && !billboard ? rhi::Cull::none : rhi::Cull::back,
-            .front_face = mirrored ? rhi::FrontFace::clockwise : rhi::FrontFace::counter_clockwise,
-            .record = {.color = material.color,
-                       .emissive = material.emissive,
-                       .alpha_cutoff = material.alpha_cutoff,
-                       .lit = material.unlit ? 0.0F : 1.0F,
-                       .reflectivity = material.reflectivity,
-                       .distortion = material.distortion,
-                       .softness = billboard ? 1.0F : 0.0F,
-                       .alpha_mode = static_cast<std::uint32_t>(mode)}};
+    const auto packed = [&](TextureRef texture) {
+        const TexturePlace place = textures.place_of(texture);
+        return place.slot.index | place.layer << 14;
+    };
+    const std::uint32_t traits =
+        static_cast<std::uint32_t>(mode) | (material.unlit ? 0 : 4) | (billboard ? 8 : 0);
+    return {.color = material.color,
+            .emissive_and_cutoff = halves_of({material.emissive, material.alpha_cutoff}),
+            .textures = {packed(material.texture) | traits << 22, packed(material.emissive_texture)},
+            .reflectivity_and_distortion = {material.reflectivity, material.distortion}};
 }
 
 }  // namespace
 
-Catalog::Catalog(const scene::Scene& scene, const TextureStore& textures) : scene_(scene) {
-    // The pipeline and its state, the two pages, and then what makes the batch unique.
-    using Key = std::array<std::uint32_t, 6>;
-    std::vector<Key> keys;
-    const auto add = [&](std::uint32_t mesh, scene::Ref<scene::Material> reference, std::uint32_t mirrored) {
+Catalog::Catalog(rhi::Device& device, const scene::Scene& scene, const TextureStore& textures)
+    : device_(device),
+      scene_(scene),
+      material_records_(2 * (scene.materials.size() + 1)),
+      material_buffer_(device.create_buffer(
+          {.name = "materials", .size = material_records_.size() * sizeof(MaterialRecord)})) {
+    using Key =
+        std::tuple<std::uint32_t, rhi::Cull, rhi::FrontFace, std::uint32_t, std::uint32_t, std::uint32_t>;
+    std::map<Key, Batch> batches;
+    std::vector<const Batch*> batch_of_look;
+    const auto add = [&](std::uint32_t mesh, scene::Ref<scene::Material> reference,
+                         rhi::FrontFace front_face) {
         const scene::Material& material = material_of(reference);
-        const std::uint32_t state = (material.alpha_mode == scene::AlphaMode::mask ? 8U : 0U) |
-                                    (material.emissive_texture ? 4U : 0U) |
-                                    (material.double_sided ? 2U : 0U) | mirrored;
-        keys.push_back({state, textures.page_of(material.texture),
-                        textures.page_of(material.emissive_texture), reference.index, mesh, mirrored});
+        const bool billboard = mesh == scene.meshes.size();
+        const Batch batch = {
+            .mesh = mesh,
+            .label = billboard ? std::string_view("billboards") : scene.meshes[mesh].name,
+            .features =
+                (material.alpha_mode == scene::AlphaMode::mask && !billboard ? shader_alpha_test : 0) |
+                (material.emissive_texture ? shader_emissive_texture : 0),
+            .cull = material.double_sided && !billboard ? rhi::Cull::none : rhi::Cull::back,
+            .front_face = front_face,
+            .samples = {material.texture, material.emissive_texture}};
+        const Key key = {batch.features,
+                         batch.cull,
+                         front_face,
+                         textures.page_of(material.texture),
+                         textures.page_of(material.emissive_texture),
+                         mesh};
+        batch_of_look.push_back(&batches.try_emplace(key, batch).first->second);
+        looks_.push_back({.material = 2 * (reference.index + 1) + (billboard ? 1 : 0)});
     };
-    add(scene.meshes.size(), {}, 0);
+    add(scene.meshes.size(), {}, rhi::FrontFace::counter_clockwise);
     for (std::uint32_t material = 0; material < scene.materials.size(); ++material)
-        add(scene.meshes.size(), {material}, 0);
+        add(scene.meshes.size(), {material}, rhi::FrontFace::counter_clockwise);
     for (const scene::Model& model : scene.models) {
-        first_part_.push_back(keys.size());
+        first_part_.push_back(looks_.size());
         for (const scene::Part& part : model.parts) {
-            add(part.mesh.index, part.material, 0);
-            add(part.mesh.index, part.material, 1);
+            add(part.mesh.index, part.material, rhi::FrontFace::counter_clockwise);
+            add(part.mesh.index, part.material, rhi::FrontFace::clockwise);
         }
     }
 
-    std::vector<Key> sorted = keys;
-    std::sort(sorted.begin(), sorted.end());
-    sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
-    for (const Key& key : keys)
-        order_.push_back(std::lower_bound(sorted.begin(), sorted.end(), key) - sorted.begin());
-    for (const Key& key : sorted)
-        batches_.push_back(make_batch(scene, key[4], material_of({key[3]}), key[5] != 0));
+    std::unordered_map<const Batch*, std::uint32_t> numbers;
+    for (const auto& [key, batch] : batches) {
+        numbers[&batch] = batches_.size();
+        batches_.push_back(batch);
+    }
+    for (std::size_t i = 0; i < looks_.size(); ++i) looks_[i].batch = numbers[batch_of_look[i]];
 }
 
 const scene::Material& Catalog::material_of(scene::Ref<scene::Material> material) const {
@@ -90,14 +102,35 @@ MeshData Catalog::read_mesh(MeshArena::Key mesh) const {
     return {stored.data.load(), stored.vertex_count, stored.index_count};
 }
 
-void Catalog::locate(std::uint32_t index, const MeshArena& arena, const TextureStore& textures) {
-    Batch& batch = batches_[index];
-    const TexturePlace a = textures.place_of(batch.material->texture);
-    const TexturePlace b = textures.place_of(batch.material->emissive_texture);
-    batch.draw = arena.draw_of(batch.mesh);
-    batch.textures = {a.slot, b.slot};
-    batch.record.slots = {a.slot.index, b.slot.index};
-    batch.record.layers = {static_cast<std::uint16_t>(a.layer), static_cast<std::uint16_t>(b.layer)};
+Needs Catalog::no_needs() const {
+    return {std::vector<std::uint8_t>(batches_.size()), std::vector<std::uint8_t>(material_records_.size())};
+}
+
+void Catalog::list(const Needs& needs, std::vector<MeshArena::Key>& meshes,
+                   std::vector<TextureRef>& textures) const {
+    for (std::size_t i = 0; i < batches_.size(); ++i) {
+        if (needs.batches[i] != 0) meshes.push_back(batches_[i].mesh);
+    }
+    for (std::uint32_t i = 0; i < material_records_.size(); ++i) {
+        if (needs.materials[i] != 0)
+            textures.insert(textures.end(), {numbered(i).texture, numbered(i).emissive_texture});
+    }
+}
+
+void Catalog::locate(const Needs& needs, const MeshArena& arena, const TextureStore& textures) {
+    for (std::size_t i = 0; i < batches_.size(); ++i) {
+        if (needs.batches[i] == 0) continue;
+        Batch& batch = batches_[i];
+        batch.draw = arena.draw_of(batch.mesh);
+        batch.textures = {textures.place_of(batch.samples[0]).slot, textures.place_of(batch.samples[1]).slot};
+    }
+    bool changed = false;
+    for (std::uint32_t i = 0; i < material_records_.size(); ++i) {
+        if (needs.materials[i] == 0) continue;
+        const MaterialRecord record = record_of(numbered(i), i % 2 != 0, textures);
+        changed |= std::exchange(material_records_[i], record) != record;
+    }
+    if (changed) device_.write(material_buffer_, 0, base::bytes_of(material_records_));
 }
 
 }  // namespace acrender::render

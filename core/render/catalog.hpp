@@ -1,5 +1,6 @@
-// Numbers every (mesh, material) pair of a scene as a batch. Opaque things are drawn in that order,
-// which groups pipelines and textures and depends on the scene alone.
+// Numbers a scene's batches and materials. A batch is what can be one draw: a mesh, a pipeline and two
+// texture arrays; each instance brings its own material. Solid things are drawn in the order of their
+// batches, which depends on the scene alone.
 #pragma once
 
 #include "core/render/gpu_records.hpp"
@@ -10,45 +11,68 @@ namespace acrender::render {
 
 struct Batch {
     MeshArena::Key mesh = 0;
-    const scene::Material* material = nullptr;
-    std::string label = {};
+    std::string_view label = {};
     std::uint32_t features = 0;  // shader_alpha_test and shader_emissive_texture
-    bool blended = false;
     rhi::Cull cull = rhi::Cull::back;
     rhi::FrontFace front_face = rhi::FrontFace::counter_clockwise;
+    std::array<TextureRef, 2> samples = {};  // one texture of each of its arrays
 
     // These hold while the batch is loaded.
-    BatchRecord record = {};
     rhi::IndexedDraw draw = {};
     rhi::DrawTextures textures = {};
 };
 
+// How one part of a model is drawn.
+struct Look {
+    std::uint32_t batch = 0;
+    std::uint32_t material = 0;
+};
+
+// The batches and materials that a checkpoint needs.
+struct Needs {
+    std::vector<std::uint8_t> batches = {};
+    std::vector<std::uint8_t> materials = {};
+
+    void add(Look look) { batches[look.batch] = materials[look.material] = 1; }
+};
+
 class Catalog {
 public:
-    Catalog(const scene::Scene& scene, const TextureStore& textures);
+    Catalog(rhi::Device& device, const scene::Scene& scene, const TextureStore& textures);
 
     std::size_t size() const { return batches_.size(); }
     const Batch& operator[](std::uint32_t batch) const { return batches_[batch]; }
 
-    std::uint32_t batch_of(scene::Ref<scene::Model> model, std::size_t part, bool mirrored) const {
-        return order_[first_part_[model.index] + 2 * part + (mirrored ? 1 : 0)];
+    Look look_of(scene::Ref<scene::Model> model, std::size_t part, bool mirrored) const {
+        return looks_[first_part_[model.index] + 2 * part + (mirrored ? 1 : 0)];
     }
     // A square of side 1 that faces +z.
-    std::uint32_t billboard_of(scene::Ref<scene::Material> material) const {
-        return order_[material ? material.index + 1 : 0];
+    Look billboard_of(scene::Ref<scene::Material> material) const {
+        return looks_[material ? material.index + 1 : 0];
     }
 
     const scene::Material& material_of(scene::Ref<scene::Material> material) const;
     MeshData read_mesh(MeshArena::Key mesh) const;
 
-    // Notes where a batch's mesh and textures now are.
-    void locate(std::uint32_t batch, const MeshArena& arena, const TextureStore& textures);
+    Needs no_needs() const;
+    void list(const Needs& needs, std::vector<MeshArena::Key>& meshes,
+              std::vector<TextureRef>& textures) const;
+    // Between frames, once those are loaded: notes where they now are.
+    void locate(const Needs& needs, const MeshArena& arena, const TextureStore& textures);
+
+    rhi::BufferRange material_records() const { return {.buffer = material_buffer_}; }
 
 private:
+    // Each material has two numbers; the odd one is for billboards.
+    const scene::Material& numbered(std::uint32_t material) const { return material_of({material / 2 - 1}); }
+
+    rhi::Device& device_;
     const scene::Scene& scene_;
     std::vector<Batch> batches_;
-    std::vector<std::uint32_t> order_;  // the billboards, then each part and its mirror image
+    std::vector<Look> looks_;  // the billboards, then each part and its mirror image
     std::vector<std::size_t> first_part_;
+    std::vector<MaterialRecord> material_records_;
+    rhi::Buffer material_buffer_;
 };
 
 }  // namespace acrender::render

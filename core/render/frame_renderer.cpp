@@ -37,6 +37,7 @@ rhi::TextureHandle FrameRenderer::record(rhi::Frame& frame, Output output) {
         const rhi::TextureHandle scene = context.target("scene", scene_format);
         rhi::ColorAttachment color = {.target = context.target("scene", scene_format, options_.samples),
                                       .clear = background_of(stage)};
+        if (stage.environment.sky && !stage.graph.cell_at(view.eye)) color.load = rhi::Load::discard;
         if (options_.samples > 1) {
             color.store = rhi::Store::discard;
             color.resolve = {scene};
@@ -87,8 +88,11 @@ void FrameRenderer::draw_overlays(const DrawContext& context) const {
 
 void FrameRenderer::draw_main_pass(const EffectContext& context, const rhi::ColorAttachment& color,
                                    rhi::TextureHandle views, Output output) {
+    // Only portals use the stencil here. Choosing by scene, not by checkpoint, keeps the pipelines few.
+    const rhi::Format format =
+        assets_.scene.interiors.empty() ? rhi::Format::depth : rhi::Format::depth_stencil;
     const rhi::TextureHandle depth =
-        context.target("depth", rhi::Format::depth_stencil, assets_.device.describe(color.target).samples);
+        context.target("depth", format, assets_.device.describe(color.target).samples);
     auto pass = context.frame.begin_pass(
         {.name = output == Output::color ? "world" : "object IDs",
          .color = {color},

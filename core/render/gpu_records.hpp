@@ -1,7 +1,9 @@
 // The records that world shaders read. Each mirrors a struct or block in shaders/.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <glm/mat4x4.hpp>
 
 #include "core/scene/world.hpp"
@@ -22,25 +24,34 @@ struct InstanceRecord {
     std::array<vec4, 3> rows = {};
     LightSet lights = {};
     std::array<std::uint16_t, 4> tint = {};  // halves; the last is the fade
-    std::uint32_t id = 0;
-    std::uint16_t zone = 0;
-    std::uint16_t highlight = 0;  // unorm
+    std::uint32_t id_and_highlight = 0;      // 24 bits, then 8 of unorm
+    std::uint32_t zone_and_material = 0;     // zone_bits, then the rest
+
+    std::uint32_t id() const { return id_and_highlight & 0xffffff; }
 };
 static_assert(sizeof(InstanceRecord) == 80);
 
-struct BatchRecord {
+// Rounds to the nearest half, after clamping to what a half can hold. Values too small for one become 0.
+inline std::uint16_t half_of(float value) {
+    const auto bits = std::bit_cast<std::uint32_t>(std::min(std::abs(value), 65000.0F));
+    const std::uint32_t magnitude = bits < 0x38800000 ? 0 : (bits - 0x38000000 + 0x1000) >> 13;
+    return magnitude | (value < 0 ? 0x8000 : 0);
+}
+inline std::array<std::uint16_t, 4> halves_of(vec4 value) {
+    return {half_of(value.x), half_of(value.y), half_of(value.z), half_of(value.w)};
+}
+
+// Packed as the vertex shader hands it on, since what passes between the stages sets its speed.
+struct MaterialRecord {
     vec4 color = {};
-    vec3 emissive = {};
-    float alpha_cutoff = 0;
-    float lit = 1;
-    float reflectivity = 0;
-    float distortion = 0;
-    float softness = 0;
-    std::array<std::uint32_t, 2> slots = {};
-    std::array<std::uint16_t, 2> layers = {};
-    std::uint32_t alpha_mode = 0;
+    std::array<std::uint16_t, 4> emissive_and_cutoff = {};  // halves
+    // Slot, layer << 14, and for the first: alpha mode << 22, lit << 24, billboard << 25.
+    std::array<std::uint32_t, 2> textures = {};
+    vec2 reflectivity_and_distortion = {};
+    vec2 unused = {};
+    bool operator==(const MaterialRecord&) const = default;
 };
-static_assert(sizeof(BatchRecord) == 64);
+static_assert(sizeof(MaterialRecord) == 48);
 
 // Planes in clip space; inside is where the dot product is positive.
 using ClipPlanes = std::array<vec4, rhi::clip_distance_count>;
@@ -53,8 +64,9 @@ inline ClipPlanes no_clipping() {
 
 struct ZoneRecord {
     ClipPlanes planes = no_clipping();
-    vec3 ambient = {};
-    float sun = 0;
+    // Halves: the ambient light, then 1 where the sun shines, 0 indoors and -1 in a cell.
+    std::array<std::uint16_t, 4> ambient = {};
+    vec2 unused = {};
 };
 
 struct LightRecord {

@@ -13,8 +13,8 @@ constexpr float fade_start = 0.9F;  // of the draw distance
 
 InstanceRecord placed(InstanceRecord record, vec3 eye, std::uint32_t first_id, std::uint16_t zone) {
     for (int axis = 0; axis < 3; ++axis) record.rows[axis].w -= eye[axis];
-    record.id += first_id;
-    record.zone += zone;
+    record.id_and_highlight += first_id;
+    record.zone_and_material += zone;
     return record;
 }
 
@@ -23,10 +23,13 @@ rhi::PipelineDescription pipeline_of(const DrawContext& context, std::uint32_t f
     constexpr std::array fragments = {&shaders::mesh_frag, &shaders::mesh_effects_frag,
                                       &shaders::mesh_gbuffer_frag, &shaders::shadow_frag};
     const bool shadow = context.settings.shading == Shading::shadow;
+    const bool clipped = (features & shader_clipped) != 0;
     if (shadow) features &= shader_alpha_test;
     if (context.draws_ids()) features &= ~shader_emissive_texture;
     return {.name = (features & shader_blended) != 0 ? "blended meshes" : "solid meshes",
-            .vertex = shadow ? &shaders::shadow_vert : &shaders::mesh_vert,
+            .vertex = shadow    ? &shaders::shadow_vert
+                      : clipped ? &shaders::mesh_clipped_vert
+                                : &shaders::mesh_vert,
             .fragment = fragments[static_cast<std::size_t>(context.settings.shading)],
             .features = features | context.surface_features(),
             .attributes = {{{float3, offsetof(scene::Vertex, position)},
@@ -36,7 +39,7 @@ rhi::PipelineDescription pipeline_of(const DrawContext& context, std::uint32_t f
             .vertex_stride = sizeof(scene::Vertex),
             // Additive surfaces write no cover, so one blend mode serves the whole queue.
             .blend = (features & shader_blended) != 0 ? rhi::Blend::premultiplied : rhi::Blend::none,
-            .clip_distances = (features & shader_clipped) != 0};
+            .clip_distances = clipped};
 }
 
 }  // namespace
@@ -56,16 +59,30 @@ void MeshRenderer::collect(const DrawContext& context, const Resident& resident,
     sources_.push_back({resident.first_id, outlook.zone});
     const std::size_t solid_before = solid_.size(), queued_before = queue_.entries().size();
 
-    for (const Cluster& cluster : population.clusters) {
-        if (distance_to(eye, cluster.box) > std::min(context.stage.reach, cluster.draw_distance)) continue;
+    // Near clusters first, so that the depth test spares the far ones their shading.
+    clusters_.clear();
+    for (std::uint32_t index = 0; index < population.clusters.size(); ++index) {
+        const Cluster& cluster = population.clusters[index];
+        const float distance = distance_to(eye, cluster.box);
+        if (distance > std::min(context.stage.reach, cluster.draw_distance)) continue;
         const std::uint32_t planes = outlook.frustum.planes_cutting(relative_to(eye, cluster.box));
-        if (planes == Frustum::outside) continue;
+        if (planes != Frustum::outside) clusters_.push_back({distance, index, planes});
+    }
+    std::sort(clusters_.begin(), clusters_.end(), [](const NearCluster& a, const NearCluster& b) {
+        return a.distance != b.distance ? a.distance < b.distance : a.index < b.index;
+    });
+
+    for (const auto& [distance, index, planes] : clusters_) {
+        const Cluster& cluster = population.clusters[index];
+        bool counted = false;
         for (std::uint32_t item = cluster.first; item < cluster.first + cluster.count; ++item) {
             const Bound& bound = population.bounds[item];
+            if (bound.starts_instance) counted = false;
             const vec3 center = bound.center - eye;
             const float share_squared =
                 glm::dot(center, center) / (bound.draw_distance * bound.draw_distance);
             if (share_squared >= 1 || !outlook.frustum.touches(center, bound.radius, planes)) continue;
+            if (!std::exchange(counted, true)) ++visible_count_;
             const bool fading = share_squared > fade_start * fade_start;
             if (!bound.blended && !fading) {
                 solid_.push_back({&population.records[item], bound.batch, source});
@@ -74,13 +91,13 @@ void MeshRenderer::collect(const DrawContext& context, const Resident& resident,
                     placed(population.records[item], eye, resident.first_id, outlook.zone);
                 if (fading) {
                     const float fade = (1 - std::sqrt(share_squared)) / (1 - fade_start);
-                    record.tint[3] = glm::packHalf1x16(glm::unpackHalf1x16(record.tint[3]) * fade);
+                    record.tint[3] = half_of(glm::unpackHalf1x16(record.tint[3]) * fade);
                 }
                 queue_.push(record, bound.batch, glm::dot(center, context.view.forward));
             }
         }
     }
-    visible_count_ += solid_.size() - solid_before + queue_.entries().size() - queued_before;
+
     if (blended) collect_particles(context, resident, outlook);
     solid_clipped_ |= outlook.clipped && solid_.size() > solid_before;
     queue_clipped_ |= outlook.clipped && queue_.entries().size() > queued_before;
@@ -96,18 +113,17 @@ void MeshRenderer::collect_particles(const DrawContext& context, const Resident&
         const scene::Emitter& emitter = *fountain.emitter;
         for (std::uint32_t index = 0; index < emitter.count; ++index) {
             const Particle particle = particle_at(emitter, index, shot.time, shot.seed);
-            const auto queue = [&](std::uint32_t batch, const scene::Transform& transform) {
-                InstanceRecord record = record_of(transform, particle.color);
+            const auto queue = [&](Look look, const scene::Transform& transform) {
+                InstanceRecord record = record_of(transform, particle.color, look);
                 record.lights = fountain.lights;
-                queue_.push(placed(record, view.eye, resident.first_id + fountain.id, outlook.zone), batch,
-                            glm::dot(particle.position - view.eye, view.forward));
+                queue_.push(placed(record, view.eye, resident.first_id + fountain.id, outlook.zone),
+                            look.batch, glm::dot(particle.position - view.eye, view.forward));
             };
             if (!emitter.model)
                 queue(catalog.billboard_of(emitter.material), billboard_transform(particle, view));
-            for_each_part(emitter, context.assets.scene, catalog,
-                          [&](std::uint32_t batch, const scene::Part& part) {
-                              queue(batch, combined(mesh_transform(particle), part.transform));
-                          });
+            for_each_part(emitter, context.assets.scene, catalog, [&](Look look, const scene::Part& part) {
+                queue(look, combined(mesh_transform(particle), part.transform));
+            });
         }
     }
 }
@@ -133,6 +149,11 @@ void MeshRenderer::draw_solid(const DrawContext& context) {
 
         const auto instances = context.frame.allocate<InstanceRecord>(solid_.size());
         for (std::size_t i = 0; i < solid_.size(); ++i) {
+            if (i + 16 < solid_.size()) {
+                const InstanceRecord* ahead = solid_[by_batch_[i + 16]].record;
+                __builtin_prefetch(ahead);
+                __builtin_prefetch(&ahead->zone_and_material);
+            }
             const Visible& visible = solid_[by_batch_[i]];
             const Source& source = sources_[visible.source];
             instances.items[i] = placed(*visible.record, context.view.eye, source.first_id, source.zone);
@@ -182,13 +203,11 @@ void MeshRenderer::add_draw(const Catalog& catalog, std::uint32_t index, std::ui
 void MeshRenderer::submit(const DrawContext& context, rhi::BufferRange instances, bool blended,
                           bool clipped) {
     rhi::PassEncoder& pass = context.pass;
-    const auto records = context.frame.allocate<BatchRecord>(batches_.size());
-    for (std::size_t i = 0; i < batches_.size(); ++i) records.items[i] = batches_[i]->record;
     pass.set_storage(storage_instances, instances);
-    pass.set_storage(storage_batches, records.range);
+    pass.set_storage(storage_materials, context.assets.catalog.material_records());
     context.assets.arena.bind(pass);
 
-    // A blended pipeline reads the alpha mode from the batch.
+    // A blended pipeline reads the alpha mode from the material.
     const std::uint32_t kept = blended ? ~shader_alpha_test : ~0U;
     const auto state_of = [&](std::size_t i) {
         return std::tuple(batches_[i]->features & kept, batches_[i]->cull, batches_[i]->front_face);
@@ -204,8 +223,7 @@ void MeshRenderer::submit(const DrawContext& context, rhi::BufferRange instances
         pass.set_cull(context.settings.shading == Shading::shadow ? rhi::Cull::none : cull, front_face);
         pass.multi_draw({.draws = std::span(draws_).subspan(first, end - first),
                          .textures = std::span(textures_).subspan(first, end - first),
-                         .labels = std::span(labels_).subspan(first, end - first),
-                         .first_draw_index = first});
+                         .labels = std::span(labels_).subspan(first, end - first)});
     }
 }
 

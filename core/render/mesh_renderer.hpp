@@ -25,6 +25,11 @@ private:
         std::uint32_t batch = 0;
         std::uint32_t source = 0;
     };
+    struct NearCluster {
+        float distance = 0;
+        std::uint32_t index = 0;
+        std::uint32_t planes = 0;
+    };
     // What a resident adds to its records.
     struct Source {
         std::uint32_t first_id = 0;
@@ -44,6 +49,7 @@ private:
     std::uint64_t visible_count_ = 0;
 
     // Kept between frames, so that a steady frame allocates nothing.
+    std::vector<NearCluster> clusters_;
     std::vector<std::uint32_t> batch_cursors_;
     std::vector<std::uint32_t> used_batches_;
     std::vector<std::uint32_t> by_batch_;

@@ -21,7 +21,7 @@ scene::Box bounds_of(const scene::Emitter& emitter, const scene::Scene& scene);
 scene::Transform billboard_transform(const Particle& particle, const View& view);
 scene::Transform mesh_transform(const Particle& particle);
 
-// Calls visit(batch, part) for the triangle parts of a mesh emitter's model.
+// Calls visit(look, part) for the triangle parts of a mesh emitter's model.
 template <class Visit>
 void for_each_part(const scene::Emitter& emitter, const scene::Scene& scene, const Catalog& catalog,
                    Visit visit) {
@@ -30,7 +30,7 @@ void for_each_part(const scene::Emitter& emitter, const scene::Scene& scene, con
     for (std::size_t i = 0; i < parts.size(); ++i) {
         const scene::Mesh& mesh = scene.meshes[parts[i].mesh.index];
         if (mesh.topology != scene::Topology::triangles || mesh.index_count == 0) continue;
-        visit(catalog.batch_of(emitter.model, i, mirrors(parts[i].transform)), parts[i]);
+        visit(catalog.look_of(emitter.model, i, mirrors(parts[i].transform)), parts[i]);
     }
 }
 

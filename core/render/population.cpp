@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <glm/gtc/packing.hpp>
+
 #include <glm/matrix.hpp>
 #include <limits>
 #include <unordered_map>
@@ -38,11 +38,11 @@ bool mirrors(const scene::Transform& transform) {
     return glm::determinant(glm::dmat3(glm::mat3(transform))) < 0;
 }
 
-InstanceRecord record_of(const scene::Transform& transform, vec4 tint) {
+InstanceRecord record_of(const scene::Transform& transform, vec4 tint, Look look) {
     const glm::mat3x4 rows = glm::transpose(transform);
-    InstanceRecord record = {.rows = {rows[0], rows[1], rows[2]}};
-    for (int i = 0; i < 4; ++i) record.tint[i] = glm::packHalf1x16(std::min(tint[i], 65000.0F));
-    return record;
+    return {.rows = {rows[0], rows[1], rows[2]},
+            .tint = halves_of(tint),
+            .zone_and_material = look.material << zone_bits};
 }
 
 Population::Population(std::shared_ptr<const scene::Contents> contents, const PopulationSource& source)
@@ -73,6 +73,7 @@ Population::Population(std::shared_ptr<const scene::Contents> contents, const Po
 void Population::add(const scene::Instance& instance, Origin origin, const PopulationSource& source) {
     if (!instance.model) return;
     const Features& features = source.features;
+    const std::size_t first_item = bounds.size();
     const std::vector<scene::Part>& parts = scene_.models[instance.model.index].parts;
     const vec4 tint = {instance.tint, features.has(Feature::fade) ? instance.alpha : 1};
     for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -83,19 +84,20 @@ void Population::add(const scene::Instance& instance, Origin origin, const Popul
         if (mesh.topology != scene::Topology::triangles) {
             add_lines(mesh, transform, origin.material->color * tint);
         } else if (mesh.index_count > 0 && tint.a > 0) {
-            InstanceRecord record = record_of(transform, tint);
-            record.id = id_count();
-            record.zone = instance.indoor && !in_cell_ ? 1 : 0;
-            record.highlight = features.has(Feature::highlight) ? glm::packUnorm1x16(instance.highlight) : 0;
-            records.push_back(record);
-            const std::uint32_t batch = source.catalog.batch_of(instance.model, i, mirrors(transform));
-            bounds.push_back({.center = (box.min + box.max) / 2.0F,
-                              .radius = glm::distance(box.min, box.max) / 2,
-                              .draw_distance = instance.draw_distance > 0
-                                                   ? instance.draw_distance
-                                                   : std::numeric_limits<float>::infinity(),
-                              .batch = batch & 0x7fffffff,
-                              .blended = source.catalog[batch].blended || tint.a < 1});
+            const Look look = source.catalog.look_of(instance.model, i, mirrors(transform));
+            const std::uint32_t highlight =
+                features.has(Feature::highlight) ? std::lround(instance.highlight * 255) : 0;
+            InstanceRecord& record = records.emplace_back(record_of(transform, tint, look));
+            record.id_and_highlight = id_count() | highlight << 24;
+            record.zone_and_material += instance.indoor && !in_cell_ ? 1 : 0;
+            bounds.push_back(
+                {.center = (box.min + box.max) / 2.0F,
+                 .radius = glm::distance(box.min, box.max) / 2,
+                 .draw_distance = instance.draw_distance > 0 ? instance.draw_distance
+                                                             : std::numeric_limits<float>::infinity(),
+                 .batch = look.batch & 0x3fffffff,
+                 .starts_instance = bounds.size() == first_item,
+                 .blended = origin.material->alpha_mode >= scene::AlphaMode::blend || tint.a < 1});
         }
         origins_.push_back(origin);
         boxes_.push_back(box);
@@ -123,7 +125,7 @@ void Population::add_lines(const scene::Mesh& mesh, const scene::Transform& tran
 }
 
 void Population::gather_clusters() {
-    // The square of the map that an item is in, and then its place as authored.
+    // The square of the map that an item's instance is in, and then its place as authored.
     std::vector<std::pair<std::uint64_t, std::uint32_t>> order;
     order.reserve(bounds.size());
     for (std::uint32_t item = 0; item < bounds.size(); ++item) {
@@ -131,7 +133,10 @@ void Population::gather_clusters() {
             return static_cast<std::uint64_t>(std::fmin(std::fmax(place / cluster_width, -1e6F), 1e6F) +
                                               1e6F);
         };
-        order.emplace_back(square(bounds[item].center.z) << 32 | square(bounds[item].center.x), item);
+        const vec3 center = bounds[item].center;
+        order.emplace_back(
+            bounds[item].starts_instance ? square(center.z) << 32 | square(center.x) : order.back().first,
+            item);
     }
     std::sort(order.begin(), order.end());
 
@@ -140,9 +145,10 @@ void Population::gather_clusters() {
     for (std::uint32_t item = 0; item < order.size(); ++item) {
         records[item] = authored_records[order[item].second];
         bounds[item] = authored_bounds[order[item].second];
-        const scene::Box& box = boxes_[records[item].id];
+        looks_.push_back({bounds[item].batch, records[item].zone_and_material >> zone_bits});
+        const scene::Box& box = boxes_[records[item].id()];
         if (item == 0 || order[item].first != order[item - 1].first ||
-            clusters.back().count == cluster_items) {
+            (clusters.back().count >= cluster_items && bounds[item].starts_instance)) {
             clusters.push_back({.box = box, .first = item});
         }
         Cluster& cluster = clusters.back();
@@ -160,13 +166,13 @@ void Population::light(const LightTable& table, LightRange range, std::uint32_t 
     for (const Cluster& cluster : clusters) {
         table.find_reaching(range, cluster.box, reaching);
         for (InstanceRecord& record : std::span(records).subspan(cluster.first, cluster.count)) {
-            const Origin& origin = origins_[record.id];
+            const Origin& origin = origins_[record.id()];
             if (origin.kind == Origin::Kind::instance && contents_->instances[origin.index].lights) {
                 const std::vector<std::uint32_t>& chosen = *contents_->instances[origin.index].lights;
                 for (std::size_t i = 0; i < std::min(chosen.size(), record.lights.size()); ++i)
                     record.lights[i] = own + chosen[i] + 1;
             } else {
-                record.lights = table.strongest(reaching, boxes_[record.id]);
+                record.lights = table.strongest(reaching, boxes_[record.id()]);
             }
         }
     }
@@ -176,18 +182,15 @@ void Population::light(const LightTable& table, LightRange range, std::uint32_t 
     }
 }
 
-void Population::mark_batches(const Catalog& catalog, vec3 eye, float reach,
-                              std::vector<std::uint8_t>& needed) const {
+void Population::add_needs(const Catalog& catalog, vec3 eye, float reach, Needs& needs) const {
     for (const Cluster& cluster : clusters) {
         if (distance_to(eye, cluster.box) > std::min(reach, cluster.draw_distance)) continue;
-        for (const Bound& bound : std::span(bounds).subspan(cluster.first, cluster.count))
-            needed[bound.batch] = 1;
+        for (const Look look : std::span(looks_).subspan(cluster.first, cluster.count)) needs.add(look);
     }
     for (const Fountain& fountain : fountains) {
         const scene::Emitter& emitter = *fountain.emitter;
-        if (!emitter.model) needed[catalog.billboard_of(emitter.material)] = 1;
-        for_each_part(emitter, scene_, catalog,
-                      [&](std::uint32_t batch, const scene::Part&) { needed[batch] = 1; });
+        if (!emitter.model) needs.add(catalog.billboard_of(emitter.material));
+        for_each_part(emitter, scene_, catalog, [&](Look look, const scene::Part&) { needs.add(look); });
     }
 }
 

@@ -13,7 +13,8 @@ struct Bound {
     vec3 center = {};
     float radius = 0;
     float draw_distance = 0;  // infinite for no limit
-    std::uint32_t batch : 31 = 0;
+    std::uint32_t batch : 30 = 0;
+    std::uint32_t starts_instance : 1 = 0;  // the parts of an instance follow one another
     std::uint32_t blended : 1 = 0;
 };
 
@@ -50,8 +51,8 @@ public:
     // Chooses light sets among `range`; `own` is where this population's lights start.
     void light(const LightTable& table, LightRange range, std::uint32_t own);
 
-    // Marks the batches of all that can be drawn within `reach` of `eye`.
-    void mark_batches(const Catalog& catalog, vec3 eye, float reach, std::vector<std::uint8_t>& needed) const;
+    // Adds all that can be drawn within `reach` of `eye`.
+    void add_needs(const Catalog& catalog, vec3 eye, float reach, Needs& needs) const;
 
     std::uint32_t id_count() const { return origins_.size(); }
     ObjectInfo describe(std::uint32_t id) const;
@@ -80,12 +81,13 @@ private:
     bool in_cell_;
     std::vector<Origin> origins_;
     std::vector<scene::Box> boxes_;  // one for each ID
+    std::vector<Look> looks_;        // one for each record
     std::optional<std::uint64_t> lit_by_;
 };
 
 // `inner`, and then `outer`.
 scene::Transform combined(const scene::Transform& outer, const scene::Transform& inner);
 bool mirrors(const scene::Transform& transform);
-InstanceRecord record_of(const scene::Transform& transform, vec4 tint);
+InstanceRecord record_of(const scene::Transform& transform, vec4 tint, Look look);
 
 }  // namespace acrender::render

@@ -180,27 +180,22 @@ void Streamer::populate_cells(Stage& stage, ObjectTable& objects) {
 
 void Streamer::load() {
     Catalog& catalog = assets_.catalog;
-    std::vector<std::uint8_t> needed(catalog.size());
+    Needs needs = catalog.no_needs();
     std::vector<TextureRef> textures;
     for (const Stage& stage : stages_) {
         const scene::Shot& shot = *stage.shot;
         for (const auto* residents : {&stage.outdoors, &stage.cells}) {
             for (const Resident& resident : *residents) {
-                resident.population->mark_batches(catalog, shot.camera.position, stage.reach, needed);
+                resident.population->add_needs(catalog, shot.camera.position, stage.reach, needs);
                 if (const auto& cube = shot.effects.reflections)
-                    resident.population->mark_batches(catalog, cube->position, stage.reach, needed);
+                    resident.population->add_needs(catalog, cube->position, stage.reach, needs);
             }
         }
         add_textures(stage, assets_.scene, textures);
     }
 
     std::vector<MeshArena::Key> meshes;
-    for (std::uint32_t batch = 0; batch < needed.size(); ++batch) {
-        if (needed[batch] == 0) continue;
-        meshes.push_back(catalog[batch].mesh);
-        textures.insert(textures.end(),
-                        {catalog[batch].material->texture, catalog[batch].material->emissive_texture});
-    }
+    catalog.list(needs, meshes, textures);
     if (main().landscape) {
         for (const Landscape::Block& block : landscape_->blocks()) meshes.push_back(block.key);
     }
@@ -210,9 +205,7 @@ void Streamer::load() {
     assets_.arena.load(meshes, [&](MeshArena::Key key) {
         return Landscape::owns(key) ? landscape_->read_mesh(key, assets_.features) : catalog.read_mesh(key);
     });
-    for (std::uint32_t batch = 0; batch < needed.size(); ++batch) {
-        if (needed[batch] != 0) catalog.locate(batch, assets_.arena, assets_.textures);
-    }
+    catalog.locate(needs, assets_.arena, assets_.textures);
     if (main().landscape) landscape_->locate(assets_.arena, anisotropy);
 }
 

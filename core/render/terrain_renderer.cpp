@@ -30,7 +30,7 @@ rhi::PipelineDescription pipeline_of(const DrawContext& context, bool clipped) {
     constexpr std::array fragments = {&shaders::terrain_frag, &shaders::terrain_effects_frag,
                                       &shaders::terrain_gbuffer_frag};
     return {.name = "terrain",
-            .vertex = &shaders::terrain_vert,
+            .vertex = clipped ? &shaders::terrain_clipped_vert : &shaders::terrain_vert,
             .fragment = fragments[static_cast<std::size_t>(context.settings.shading)],
             .features = (context.surface_features() & ~shader_reflections) | clip_feature(clipped),
             .attributes = {{{float3, offsetof(TerrainVertex, position)},
@@ -85,7 +85,7 @@ void TerrainRenderer::draw(const DrawContext& context, const Outlook& outlook) {
     pass.set_uniform(uniform_renderer, context.frame.upload_value(block));
     pass.set_textures({landscape->array(), masks.slot});
     pass.set_cull(context.settings.shading == Shading::shadow ? rhi::Cull::none : rhi::Cull::back);
-    pass.set_depth({.compare = nearer_or_equal, .write = true});
+    pass.set_depth({.compare = rhi::Compare::greater, .write = true});  // an object in its plane stays on top
     pass.multi_draw({.draws = draws_});
 }
 

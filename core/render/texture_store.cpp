@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
-#include <glm/gtc/packing.hpp>
+
 #include <map>
 #include <tuple>
 
 #include "core/base/parallel.hpp"
 #include "core/image/bc.hpp"
+#include "core/render/gpu_records.hpp"
 #include "core/rhi/formats.hpp"
 
 namespace acrender::render {
@@ -41,8 +42,7 @@ std::shared_ptr<const base::Bytes> decode(const scene::Texture& texture, base::B
 
 std::shared_ptr<const base::Bytes> widen(base::ByteView bytes) {
     std::array<std::uint16_t, 256> halves = {};
-    for (std::size_t i = 0; i < halves.size(); ++i)
-        halves[i] = glm::packHalf1x16(static_cast<float>(i) / 255);
+    for (std::size_t i = 0; i < halves.size(); ++i) halves[i] = half_of(static_cast<float>(i) / 255);
     auto wide = std::make_shared<base::Bytes>(2 * bytes.size());
     for (std::size_t i = 0; i < bytes.size(); ++i) std::memcpy(&(*wide)[2 * i], &halves[bytes[i]], 2);
     return wide;

@@ -26,13 +26,13 @@ vec4 beyond(const CellGraph::Portal& doorway, const View& view) {
 
 Outlook WorldRenderer::add_zone(const DrawContext& context, const ClipPlanes& planes, bool clip, vec3 ambient,
                                 float sun) {
-    if (zones_.size() >= 0xffff)
-        base::fail_input("a checkpoint shows more than 65,535 cells. Join small cells.");
+    if (zones_.size() >> zone_bits != 0)
+        base::fail_input("a checkpoint shows more than 2,000 cells. Join small cells.");
     if (sun < 1 && !context.assets.features.has(Feature::indoor_lighting)) {
         ambient = context.stage.environment.ambient;
         sun = 1;
     }
-    zones_.push_back({clip ? planes : no_clipping(), ambient, sun});
+    zones_.push_back({clip ? planes : no_clipping(), halves_of({ambient, sun})});
     return {Frustum(context.view, zones_.back().planes), static_cast<std::uint16_t>(zones_.size() - 1),
             zones_.back().planes != no_clipping()};
 }
@@ -104,13 +104,15 @@ void WorldRenderer::draw_outdoors(const DrawContext& context, const Region& regi
     bind_zones(context);
 
     context.pass.set_scissor(window.scissor);
-    if (options_.sky) draw_sky(context);
-    terrain_.draw(context, window.outlook);
+    // The sky and the terrain lie under the objects. They are submitted after them, which gives the same
+    // pixels and lets the depth test spare most of their shading.
     {
         const auto scope = context.pass.scope("objects");
         for (const Resident& resident : stage.outdoors) collect(context, resident, window.outlook);
         meshes_.draw_solid(context);
     }
+    terrain_.draw(context, window.outlook);
+    if (options_.sky) draw_sky(context);
     if (look_in) draw_entrances(context, region, window);
 }
 

@@ -16,7 +16,7 @@ struct SolidOptions {
 
 class WorldRenderer {
 public:
-    // The pass has a depth-stencil attachment, cleared to far_depth and 0.
+    // The pass has a depth attachment cleared to far_depth, with a clear stencil if there are cells.
     void draw_solid(const DrawContext& context, const SolidOptions& options = {});
     // What the last draw_solid() left, in the same pass or in one that loads its attachments.
     void draw_blended(const DrawContext& context);

@@ -25,7 +25,7 @@ SHARED_UINT shader_heat = 0x1000U;
 SHARED_UINT shader_taps_shift = 16U;  // three bits from here: log2 of the anisotropy
 
 SHARED_UINT storage_instances = 0U;
-SHARED_UINT storage_batches = 1U;
+SHARED_UINT storage_materials = 1U;
 SHARED_UINT storage_zones = 2U;
 SHARED_UINT storage_lights = 3U;
 SHARED_UINT uniform_renderer = 0U;
@@ -41,6 +41,7 @@ SHARED_UINT debug_local_lights = 2U;
 SHARED_UINT debug_light_count = 3U;
 SHARED_UINT debug_normals = 4U;
 
+SHARED_UINT zone_bits = 11U;
 SHARED_UINT max_cascades = 4U;
 SHARED_UINT tunnel_rings = 40U;
 SHARED_UINT tunnel_segments = 32U;

@@ -127,7 +127,7 @@ TEST_CASE("the alpha queue runs back to front, and ties keep the scene's order")
     const std::vector<std::pair<float, std::uint32_t>> pushed = {{2, 7}, {-1, 1}, {9, 5}, {2, 3},
                                                                  {2, 7}, {0, 4},  {-3, 2}};
     for (std::uint32_t i = 0; i < pushed.size(); ++i)
-        queue.push({.id = pushed[i].second}, i, pushed[i].first);
+        queue.push({.id_and_highlight = pushed[i].second}, i, pushed[i].first);
     queue.sort();
     std::vector<std::uint32_t> order;
     for (const AlphaQueue::Entry& entry : queue.entries()) order.push_back(entry.batch);
