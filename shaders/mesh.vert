@@ -8,9 +8,9 @@
 #include "mesh_varyings.glsl"
 
 void main() {
-    Instance instance = instances[INSTANCE_INDEX];
+    Instance instance = instances[sighted_record];
     Material material = materials[instance.zone_and_material >> zone_bits];
-    uint zone = instance.zone_and_material & ((1U << zone_bits) - 1U);
+    uint zone = sighted_zone + (instance.zone_and_material & ((1U << zone_bits) - 1U));
 
     position = placed(mat3x4(instance.rows[0], instance.rows[1], instance.rows[2]));
     emit_position(transformed(push.view_projection, position), zone);

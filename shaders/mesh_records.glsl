@@ -23,11 +23,13 @@ layout(location = 0) in vec3 vertex_position;
 layout(location = 1) in vec4 vertex_normal;
 layout(location = 2) in vec4 vertex_color;
 layout(location = 3) in vec4 vertex_uvs;
+layout(location = 4) in uint sighted_record;
+layout(location = 5) in uint sighted_zone;
 
 // Its columns are the rows of the instance's transform.
 vec3 placed(mat3x4 rows) {
     mat4x3 model = transpose(rows);
-    precise vec3 position =
-        model[0] * vertex_position.x + model[1] * vertex_position.y + model[2] * vertex_position.z + model[3];
+    precise vec3 position = model[0] * vertex_position.x + model[1] * vertex_position.y + model[2] * vertex_position.z +
+                            (model[3] - view.eye.xyz);
     return position;
 }

@@ -36,8 +36,10 @@ Surface find_surface() {
     surface.position = position;
     surface.normal = normal * inversesqrt(max(dot(normal, normal), 1e-12)) * (gl_FrontFacing ? 1.0 : -1.0);
     surface.albedo = base.rgb;
-    float rim = 1.0 - abs(dot(surface.normal, view.forward.xyz));
-    surface.emission += highlight_color * (float(textures_id_and_fade.z >> 24U) / 255.0 * (0.12 + 0.6 * rim * rim));
+    if (HAS_FEATURE(shader_highlights)) {
+        float rim = 1.0 - abs(dot(surface.normal, view.forward.xyz));
+        surface.emission += highlight_color * (float(textures_id_and_fade.z >> 24U) / 255.0 * (0.12 + 0.6 * rim * rim));
+    }
     surface.ambient = unpack_halves(ambient_and_emissive.xy);
     surface.vertex_light = vertex_light;
     surface.lights = light_set;

@@ -7,7 +7,7 @@ layout(location = 1) flat out uvec2 slot_and_layer;
 layout(location = 2) flat out float cutoff;
 
 void main() {
-    Instance instance = instances[INSTANCE_INDEX];
+    Instance instance = instances[sighted_record];
     Material material = materials[instance.zone_and_material >> zone_bits];
     vec4 clip = transformed(push.view_projection, placed(mat3x4(instance.rows[0], instance.rows[1], instance.rows[2])));
     SET_POSITION(clip);

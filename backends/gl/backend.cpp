@@ -16,6 +16,7 @@ namespace acrender::backends::gl {
 namespace {
 
 constexpr std::uint64_t push_block_size = 64 << 10;
+constexpr std::uint64_t staging_block_size = 2 << 20;
 
 struct Pipeline {
     rhi::PipelineDescription description = {};
@@ -97,10 +98,23 @@ public:
         }
     }
 
-    // The driver stages and orders uploads itself; a ring of ours would only add a copy.
+    // Not glNamedBufferSubData: NVIDIA's driver lets that overtake earlier copies and draws. A staging
+    // block is written once and then deleted, which GL puts off until its copies are done.
     void write_buffer(rhi::BufferRange to, base::ByteView bytes) override {
         context_->enter();
-        glNamedBufferSubData(range_of(to).buffer, to.offset, bytes.size(), bytes.data());
+        while (!bytes.empty()) {
+            if (staged_ == staging_.size) {
+                glDeleteBuffers(1, &staging_.name);
+                staging_ = make_buffer(staging_block_size, rhi::Memory::ring);
+                staged_ = 0;
+            }
+            const std::uint64_t size = std::min(bytes.size(), staging_.size - staged_);
+            std::memcpy(staging_.mapping + staged_, bytes.data(), size);
+            glCopyNamedBufferSubData(staging_.name, range_of(to).buffer, staged_, to.offset, size);
+            staged_ += size;
+            to.offset += size;
+            bytes = bytes.subspan(size);
+        }
     }
 
     void write_texture(rhi::Subresource to, base::ByteView texels) override {
@@ -356,6 +370,8 @@ private:
     std::unique_ptr<Context> context_;
     double timeout_seconds_;
     float mip_bias_;
+    Buffer staging_;
+    std::uint64_t staged_ = 0;
     bool labels_;
     State state_;
     Textures textures_;

@@ -47,7 +47,7 @@ Buffer make_buffer(std::uint64_t size, rhi::Memory memory) {
     Buffer buffer = {.size = size};
     glCreateBuffers(1, &buffer.name);
     if (memory == rhi::Memory::device) {
-        glNamedBufferStorage(buffer.name, size, nullptr, GL_DYNAMIC_STORAGE_BIT);
+        glNamedBufferStorage(buffer.name, size, nullptr, 0);
         return buffer;
     }
     const bool reads = memory == rhi::Memory::readback;

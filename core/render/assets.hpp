@@ -3,6 +3,7 @@
 
 #include "core/render/catalog.hpp"
 #include "core/render/features.hpp"
+#include "core/render/instance_store.hpp"
 #include "core/render/subject.hpp"
 
 namespace acrender::render {
@@ -14,7 +15,8 @@ struct Assets {
           features(options.disabled),
           arena(gpu, options.arena_budget),
           textures(gpu, source, 2 * options.arena_budget),
-          catalog(gpu, source, textures) {}
+          catalog(gpu, source, textures),
+          instances(gpu) {}
 
     rhi::Device& device;
     const scene::Scene& scene;
@@ -22,6 +24,7 @@ struct Assets {
     MeshArena arena;
     TextureStore textures;
     Catalog catalog;
+    InstanceStore instances;
 };
 
 }  // namespace acrender::render

@@ -53,7 +53,9 @@ std::uint32_t DrawContext::surface_features() const {
     if (settings.shading == Shading::shadow) return 0;
     const std::uint32_t taps = stage.shader_features & 7U << shader_taps_shift;
     if (draws_ids()) return taps;
-    return settings.effects | (settings.shading == Shading::gbuffer ? taps : stage.shader_features);
+    return settings.effects |
+           (settings.shading == Shading::gbuffer ? taps | (stage.shader_features & shader_highlights)
+                                                 : stage.shader_features);
 }
 
 void DrawContext::use(rhi::PipelineDescription description) const {

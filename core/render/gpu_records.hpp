@@ -31,6 +31,12 @@ struct InstanceRecord {
 };
 static_assert(sizeof(InstanceRecord) == 80);
 
+// One instance of a draw.
+struct Sighting {
+    std::uint32_t record = 0;
+    std::uint32_t zone = 0;  // added to the record's own
+};
+
 // Rounds to the nearest half, after clamping to what a half can hold. Values too small for one become 0.
 inline std::uint16_t half_of(float value) {
     const auto bits = std::bit_cast<std::uint32_t>(std::min(std::abs(value), 65000.0F));

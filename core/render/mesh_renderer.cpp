@@ -11,8 +11,7 @@ namespace {
 
 constexpr float fade_start = 0.9F;  // of the draw distance
 
-InstanceRecord placed(InstanceRecord record, vec3 eye, std::uint32_t first_id, std::uint16_t zone) {
-    for (int axis = 0; axis < 3; ++axis) record.rows[axis].w -= eye[axis];
+InstanceRecord placed(InstanceRecord record, std::uint32_t first_id, std::uint16_t zone) {
     record.id_and_highlight += first_id;
     record.zone_and_material += zone;
     return record;
@@ -35,8 +34,11 @@ rhi::PipelineDescription pipeline_of(const DrawContext& context, std::uint32_t f
             .attributes = {{{float3, offsetof(scene::Vertex, position)},
                             {snorm16x4, offsetof(scene::Vertex, normal)},
                             {unorm16x4, offsetof(scene::Vertex, color)},
-                            {float4, offsetof(scene::Vertex, uv)}}},
+                            {float4, offsetof(scene::Vertex, uv)},
+                            {uint1, offsetof(Sighting, record), true},
+                            {uint1, offsetof(Sighting, zone), true}}},
             .vertex_stride = sizeof(scene::Vertex),
+            .instance_stride = sizeof(Sighting),
             // Additive surfaces write no cover, so one blend mode serves the whole queue.
             .blend = (features & shader_blended) != 0 ? rhi::Blend::premultiplied : rhi::Blend::none,
             .clip_distances = clipped};
@@ -46,7 +48,7 @@ rhi::PipelineDescription pipeline_of(const DrawContext& context, std::uint32_t f
 
 void MeshRenderer::forget() {
     solid_.clear();
-    sources_.clear();
+
     queue_.clear();
     solid_clipped_ = queue_clipped_ = false;
 }
@@ -55,8 +57,7 @@ void MeshRenderer::collect(const DrawContext& context, const Resident& resident,
                            bool blended) {
     const Population& population = *resident.population;
     const vec3 eye = context.view.eye;
-    const std::uint32_t source = sources_.size();
-    sources_.push_back({resident.first_id, outlook.zone});
+
     const std::size_t solid_before = solid_.size(), queued_before = queue_.entries().size();
 
     // Near clusters first, so that the depth test spares the far ones their shading.
@@ -72,35 +73,45 @@ void MeshRenderer::collect(const DrawContext& context, const Resident& resident,
         return a.distance != b.distance ? a.distance < b.distance : a.index < b.index;
     });
 
+    // Room for every item first: this loop is most of a frame's CPU time.
+    std::size_t most = solid_before;
+    for (const NearCluster& near : clusters_) most += population.clusters[near.index].count;
+    solid_.resize(most);
+    Visible* next = solid_.data() + solid_before;
+    std::uint64_t instances = 0;
     for (const auto& [distance, index, planes] : clusters_) {
         const Cluster& cluster = population.clusters[index];
+        const Bound* const bounds = population.bounds.data();
         bool counted = false;
-        for (std::uint32_t item = cluster.first; item < cluster.first + cluster.count; ++item) {
-            const Bound& bound = population.bounds[item];
-            if (bound.starts_instance) counted = false;
+        for (std::uint32_t item = cluster.first, end = item + cluster.count; item < end; ++item) {
+            const Bound& bound = bounds[item];
+            counted &= !bound.starts_instance;
             const vec3 center = bound.center - eye;
-            const float share_squared =
-                glm::dot(center, center) / (bound.draw_distance * bound.draw_distance);
-            if (share_squared >= 1 || !outlook.frustum.touches(center, bound.radius, planes)) continue;
-            if (!std::exchange(counted, true)) ++visible_count_;
-            const bool fading = share_squared > fade_start * fade_start;
-            if (!bound.blended && !fading) {
-                solid_.push_back({&population.records[item], bound.batch, source});
+            const float squared = glm::dot(center, center), limit = bound.draw_distance * bound.draw_distance;
+            if (squared >= limit || !outlook.frustum.touches(center, bound.radius, planes)) continue;
+            instances += std::exchange(counted, true) ? 0 : 1;
+            if (!bound.blended && squared <= limit * (fade_start * fade_start)) {
+                *next++ = {{resident.first_record + item, outlook.zone}, bound.batch};
             } else if (blended) {
-                InstanceRecord record =
-                    placed(population.records[item], eye, resident.first_id, outlook.zone);
-                if (fading) {
-                    const float fade = (1 - std::sqrt(share_squared)) / (1 - fade_start);
-                    record.tint[3] = half_of(glm::unpackHalf1x16(record.tint[3]) * fade);
-                }
-                queue_.push(record, bound.batch, glm::dot(center, context.view.forward));
+                queue_item(context, resident, item, outlook.zone);
             }
         }
     }
-
+    solid_.resize(next - solid_.data());
+    visible_count_ += instances;
     if (blended) collect_particles(context, resident, outlook);
     solid_clipped_ |= outlook.clipped && solid_.size() > solid_before;
     queue_clipped_ |= outlook.clipped && queue_.entries().size() > queued_before;
+}
+
+void MeshRenderer::queue_item(const DrawContext& context, const Resident& resident, std::uint32_t item,
+                              std::uint16_t zone) {
+    const Bound& bound = resident.population->bounds[item];
+    const vec3 center = bound.center - context.view.eye;
+    InstanceRecord record = placed(resident.population->records[item], resident.first_id, zone);
+    const float fade = (1 - glm::length(center) / bound.draw_distance) / (1 - fade_start);
+    if (fade < 1) record.tint[3] = half_of(glm::unpackHalf1x16(record.tint[3]) * fade);
+    queue_.push(record, bound.batch, glm::dot(center, context.view.forward));
 }
 
 void MeshRenderer::collect_particles(const DrawContext& context, const Resident& resident,
@@ -116,8 +127,8 @@ void MeshRenderer::collect_particles(const DrawContext& context, const Resident&
             const auto queue = [&](Look look, const scene::Transform& transform) {
                 InstanceRecord record = record_of(transform, particle.color, look);
                 record.lights = fountain.lights;
-                queue_.push(placed(record, view.eye, resident.first_id + fountain.id, outlook.zone),
-                            look.batch, glm::dot(particle.position - view.eye, view.forward));
+                queue_.push(placed(record, resident.first_id + fountain.id, outlook.zone), look.batch,
+                            glm::dot(particle.position - view.eye, view.forward));
             };
             if (!emitter.model)
                 queue(catalog.billboard_of(emitter.material), billboard_transform(particle, view));
@@ -130,7 +141,7 @@ void MeshRenderer::collect_particles(const DrawContext& context, const Resident&
 
 void MeshRenderer::draw_solid(const DrawContext& context) {
     if (!solid_.empty()) {
-        // A counting sort of positions, so that the ring, which may be uncached memory, is written in order.
+        // A counting sort by batch.
         const Catalog& catalog = context.assets.catalog;
         batch_cursors_.resize(catalog.size());
         for (const std::uint32_t batch : used_batches_) batch_cursors_[batch] = 0;
@@ -144,25 +155,13 @@ void MeshRenderer::draw_solid(const DrawContext& context) {
             add_draw(catalog, batch, first, batch_cursors_[batch]);
             first += std::exchange(batch_cursors_[batch], first);
         }
-        by_batch_.resize(solid_.size());
-        for (std::uint32_t i = 0; i < solid_.size(); ++i) by_batch_[batch_cursors_[solid_[i].batch]++] = i;
-
-        const auto instances = context.frame.allocate<InstanceRecord>(solid_.size());
-        for (std::size_t i = 0; i < solid_.size(); ++i) {
-            if (i + 16 < solid_.size()) {
-                const InstanceRecord* ahead = solid_[by_batch_[i + 16]].record;
-                __builtin_prefetch(ahead);
-                __builtin_prefetch(&ahead->zone_and_material);
-            }
-            const Visible& visible = solid_[by_batch_[i]];
-            const Source& source = sources_[visible.source];
-            instances.items[i] = placed(*visible.record, context.view.eye, source.first_id, source.zone);
-        }
+        sightings_.resize(solid_.size());
+        for (const Visible& visible : solid_) sightings_[batch_cursors_[visible.batch]++] = visible.sighting;
         context.pass.set_depth({.compare = nearer_or_equal, .write = true});
-        submit(context, instances.range, false, solid_clipped_);
+        submit(context, context.assets.instances.records(), false, solid_clipped_);
     }
     solid_.clear();
-    sources_.clear();
+
     solid_clipped_ = false;
 }
 
@@ -171,7 +170,9 @@ void MeshRenderer::draw_blended(const DrawContext& context) {
     if (context.assets.features.has(Feature::alpha_sort)) queue_.sort();
     const std::span<const AlphaQueue::Entry> entries = queue_.entries();
     const auto instances = context.frame.allocate<InstanceRecord>(entries.size());
+    sightings_.resize(entries.size());
     for (std::uint32_t i = 0; i < entries.size(); ++i) {
+        sightings_[i] = {.record = i};
         instances.items[i] = queue_.record_of(entries[i]);
         if (i > 0 && entries[i].batch == entries[i - 1].batch) {
             ++draws_.back().instances;
@@ -200,10 +201,10 @@ void MeshRenderer::add_draw(const Catalog& catalog, std::uint32_t index, std::ui
     labels_.emplace_back(batch.label);
 }
 
-void MeshRenderer::submit(const DrawContext& context, rhi::BufferRange instances, bool blended,
-                          bool clipped) {
+void MeshRenderer::submit(const DrawContext& context, rhi::BufferRange records, bool blended, bool clipped) {
     rhi::PassEncoder& pass = context.pass;
-    pass.set_storage(storage_instances, instances);
+    pass.set_storage(storage_instances, records);
+    pass.set_instances(context.frame.upload(base::bytes_of(sightings_)));
     pass.set_storage(storage_materials, context.assets.catalog.material_records());
     context.assets.arena.bind(pass);
 

@@ -21,28 +21,24 @@ public:
 
 private:
     struct Visible {
-        const InstanceRecord* record = nullptr;
+        Sighting sighting = {};
         std::uint32_t batch = 0;
-        std::uint32_t source = 0;
     };
     struct NearCluster {
         float distance = 0;
         std::uint32_t index = 0;
         std::uint32_t planes = 0;
     };
-    // What a resident adds to its records.
-    struct Source {
-        std::uint32_t first_id = 0;
-        std::uint16_t zone = 0;
-    };
 
+    void queue_item(const DrawContext& context, const Resident& resident, std::uint32_t item,
+                    std::uint16_t zone);
     void collect_particles(const DrawContext& context, const Resident& resident, const Outlook& outlook);
     void add_draw(const Catalog& catalog, std::uint32_t batch, std::uint32_t first_instance,
                   std::uint32_t instances);
-    void submit(const DrawContext& context, rhi::BufferRange instances, bool blended, bool clipped);
+    void submit(const DrawContext& context, rhi::BufferRange records, bool blended, bool clipped);
 
     std::vector<Visible> solid_;
-    std::vector<Source> sources_;
+
     bool solid_clipped_ = false;
     AlphaQueue queue_;
     bool queue_clipped_ = false;
@@ -52,7 +48,7 @@ private:
     std::vector<NearCluster> clusters_;
     std::vector<std::uint32_t> batch_cursors_;
     std::vector<std::uint32_t> used_batches_;
-    std::vector<std::uint32_t> by_batch_;
+    std::vector<Sighting> sightings_;
     std::vector<const Batch*> batches_;
     std::vector<rhi::IndexedDraw> draws_;
     std::vector<rhi::DrawTextures> textures_;

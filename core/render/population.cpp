@@ -87,6 +87,7 @@ void Population::add(const scene::Instance& instance, Origin origin, const Popul
             const Look look = source.catalog.look_of(instance.model, i, mirrors(transform));
             const std::uint32_t highlight =
                 features.has(Feature::highlight) ? std::lround(instance.highlight * 255) : 0;
+            highlighted |= highlight != 0;
             InstanceRecord& record = records.emplace_back(record_of(transform, tint, look));
             record.id_and_highlight = id_count() | highlight << 24;
             record.zone_and_material += instance.indoor && !in_cell_ ? 1 : 0;

@@ -51,6 +51,9 @@ public:
     // Chooses light sets among `range`; `own` is where this population's lights start.
     void light(const LightTable& table, LightRange range, std::uint32_t own);
 
+    // Changes whenever the light sets do.
+    std::uint64_t lit_by() const { return lit_by_.value_or(0); }
+
     // Adds all that can be drawn within `reach` of `eye`.
     void add_needs(const Catalog& catalog, vec3 eye, float reach, Needs& needs) const;
 
@@ -62,6 +65,7 @@ public:
     std::vector<Cluster> clusters;
     std::vector<Fountain> fountains;
     std::vector<LineRecord> lines;
+    bool highlighted = false;
 
 private:
     struct Origin {

@@ -11,6 +11,8 @@ namespace acrender::render {
 struct Resident {
     std::shared_ptr<Population> population = {};
     std::uint32_t first_id = 0;
+    std::uint32_t first_record = 0;  // in the InstanceStore
+    bool operator==(const Resident&) const = default;
 };
 
 struct Stage {

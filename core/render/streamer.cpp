@@ -182,10 +182,13 @@ void Streamer::load() {
     Catalog& catalog = assets_.catalog;
     Needs needs = catalog.no_needs();
     std::vector<TextureRef> textures;
-    for (const Stage& stage : stages_) {
+    std::vector<Resident*> everyone;
+    for (Stage& stage : stages_) {
         const scene::Shot& shot = *stage.shot;
-        for (const auto* residents : {&stage.outdoors, &stage.cells}) {
-            for (const Resident& resident : *residents) {
+        for (auto* residents : {&stage.outdoors, &stage.cells}) {
+            for (Resident& resident : *residents) {
+                everyone.push_back(&resident);
+                if (resident.population->highlighted) stage.shader_features |= shader_highlights;
                 resident.population->add_needs(catalog, shot.camera.position, stage.reach, needs);
                 if (const auto& cube = shot.effects.reflections)
                     resident.population->add_needs(catalog, cube->position, stage.reach, needs);
@@ -201,6 +204,7 @@ void Streamer::load() {
     }
 
     const std::uint32_t anisotropy = anisotropy_of(*main().shot, assets_.features);
+    assets_.instances.load(everyone);
     assets_.textures.load(textures, anisotropy);
     assets_.arena.load(meshes, [&](MeshArena::Key key) {
         return Landscape::owns(key) ? landscape_->read_mesh(key, assets_.features) : catalog.read_mesh(key);

@@ -32,7 +32,8 @@ rhi::PipelineDescription pipeline_of(const DrawContext& context, bool clipped) {
     return {.name = "terrain",
             .vertex = clipped ? &shaders::terrain_clipped_vert : &shaders::terrain_vert,
             .fragment = fragments[static_cast<std::size_t>(context.settings.shading)],
-            .features = (context.surface_features() & ~shader_reflections) | clip_feature(clipped),
+            .features = (context.surface_features() & ~(shader_reflections | shader_highlights)) |
+                        clip_feature(clipped),
             .attributes = {{{float3, offsetof(TerrainVertex, position)},
                             {snorm16x4, offsetof(TerrainVertex, normal)},
                             {float3, offsetof(TerrainVertex, cell_uv)},
@@ -60,6 +61,7 @@ void TerrainRenderer::draw(const DrawContext& context, const Outlook& outlook) {
         lights_.push_back(block.lights);
     }
     if (draws_.empty()) return;
+    labels_.assign(draws_.size(), "landblock");
 
     rhi::PassEncoder& pass = context.pass;
     const auto scope = pass.scope("terrain");
@@ -86,7 +88,7 @@ void TerrainRenderer::draw(const DrawContext& context, const Outlook& outlook) {
     pass.set_textures({landscape->array(), masks.slot});
     pass.set_cull(context.settings.shading == Shading::shadow ? rhi::Cull::none : rhi::Cull::back);
     pass.set_depth({.compare = rhi::Compare::greater, .write = true});  // an object in its plane stays on top
-    pass.multi_draw({.draws = draws_});
+    pass.multi_draw({.draws = draws_, .labels = labels_});
 }
 
 }  // namespace acrender::render

@@ -11,6 +11,7 @@ public:
 
 private:
     std::vector<rhi::IndexedDraw> draws_;
+    std::vector<std::string_view> labels_;
     std::vector<const Landscape::BlockLights*> lights_;
 };
 

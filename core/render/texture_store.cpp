@@ -8,6 +8,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/image/bc.hpp"
+#include "core/image/srgb.hpp"
 #include "core/render/gpu_records.hpp"
 #include "core/rhi/formats.hpp"
 
@@ -40,11 +41,17 @@ std::shared_ptr<const base::Bytes> decode(const scene::Texture& texture, base::B
     return texels;
 }
 
-std::shared_ptr<const base::Bytes> widen(base::ByteView bytes) {
-    std::array<std::uint16_t, 256> halves = {};
-    for (std::size_t i = 0; i < halves.size(); ++i) halves[i] = half_of(static_cast<float>(i) / 255);
+std::shared_ptr<const base::Bytes> widen(base::ByteView bytes, bool srgb) {
+    std::array<std::array<std::uint16_t, 256>, 4> halves = {};
+    for (std::size_t channel = 0; channel < 4; ++channel) {
+        for (std::size_t i = 0; i < 256; ++i) {
+            const float value = static_cast<float>(i) / 255;
+            halves[channel][i] = half_of(srgb && channel < 3 ? image::srgb_to_linear(value) : value);
+        }
+    }
     auto wide = std::make_shared<base::Bytes>(2 * bytes.size());
-    for (std::size_t i = 0; i < bytes.size(); ++i) std::memcpy(&(*wide)[2 * i], &halves[bytes[i]], 2);
+    std::uint8_t* const out = wide->data();
+    for (std::size_t i = 0; i < bytes.size(); ++i) std::memcpy(out + 2 * i, &halves[i % 4][bytes[i]], 2);
     return wide;
 }
 
@@ -63,12 +70,20 @@ rhi::SamplerDescription sampler_of(const scene::Texture& texture, std::uint32_t 
 }  // namespace
 
 TextureStore::TextureStore(rhi::Device& device, const scene::Scene& scene, std::uint64_t budget)
-    : device_(device), scene_(scene), budget_(budget), entries_(scene.textures.size()) {
+    : device_(device),
+      scene_(scene),
+      budget_(budget),
+      entries_(scene.textures.size()),
+      blended_(scene.textures.size()) {
+    for (const scene::Material& material : scene.materials) {
+        if (material.texture && material.alpha_mode == scene::AlphaMode::blend)
+            blended_[material.texture.index] = true;
+    }
     std::map<std::array<std::uint32_t, 9>, std::uint32_t> open_pages;
     for (std::uint32_t index = 0; index < scene.textures.size(); ++index) {
         const scene::Texture& texture = scene.textures[index];
         const auto key_of = [](auto... fields) { return std::array{static_cast<std::uint32_t>(fields)...}; };
-        const auto key = key_of(format_of(texture), texture.width, texture.height, texture.levels,
+        const auto key = key_of(format_of(index), texture.width, texture.height, texture.levels,
                                 texture.magnify, texture.minify, texture.mip, texture.wrap_u, texture.wrap_v);
         const std::uint64_t bytes = decoded_bytes(texture);
         const auto open = open_pages.find(key);
@@ -83,19 +98,23 @@ TextureStore::TextureStore(rhi::Device& device, const scene::Scene& scene, std::
     }
 }
 
-// Drivers' BC decoders round differently, so portable sampling decodes on the CPU. Mesa filters 8-bit
-// data in 8 bits, which clouds and masks magnify, so portable sampling widens it.
-rhi::Format TextureStore::format_of(const scene::Texture& texture) const {
+// Drivers' BC decoders round differently, so portable sampling decodes on the CPU. They also filter 8-bit
+// texels coarsely, each in its own way. Masks, clouds and blending magnify that, so their textures are
+// widened.
+rhi::Format TextureStore::format_of(std::uint32_t index) const {
     using enum rhi::Format;
-    if (device_.options().sampling == rhi::Sampling::portable) return texture.srgb ? rgba8_srgb : rgba16f;
+    const scene::Texture& texture = scene_.textures[index];
+    if (device_.options().sampling == rhi::Sampling::portable)
+        return texture.srgb && !blended_[index] ? rgba8_srgb : rgba16f;
     constexpr std::array<std::array<rhi::Format, 2>, 4> formats = {
         {{rgba8, rgba8_srgb}, {bc1, bc1_srgb}, {bc2, bc2_srgb}, {bc3, bc3_srgb}}};
     return formats[static_cast<std::size_t>(texture.format)][texture.srgb ? 1 : 0];
 }
 
-rhi::Texture TextureStore::create(const scene::Texture& like, std::size_t layers) const {
+rhi::Texture TextureStore::create(TextureRef first, std::size_t layers) const {
+    const scene::Texture& like = scene_.textures[first.index];
     return device_.create_texture({.name = like.name,
-                                   .format = format_of(like),
+                                   .format = format_of(first.index),
                                    .width = like.width,
                                    .height = like.height,
                                    .layers = static_cast<std::uint32_t>(layers),
@@ -117,7 +136,8 @@ void TextureStore::upload(std::span<const Upload> uploads) const {
             texels[i] = texture.texels.load();
             if (texture.format != scene::TextureFormat::rgba8 && !native)
                 texels[i] = decode(texture, *texels[i]);
-            if (format_of(texture) == rhi::Format::rgba16f) texels[i] = widen(*texels[i]);
+            if (device_.describe(uploads[i].to.target).format == rhi::Format::rgba16f)
+                texels[i] = widen(*texels[i], texture.srgb);
         });
         for (std::size_t i = 0; i < count; ++i) {
             const scene::Texture& texture = scene_.textures[uploads[i].texture];
@@ -141,7 +161,7 @@ void TextureStore::load(std::span<const TextureRef> textures, std::uint32_t anis
         Entry& entry = entries_[texture.index];
         Page& page = pages_[entry.page];
         page.last_use = round_;
-        if (!page.texture) page.texture = create(scene_.textures[texture.index], page.members.size());
+        if (!page.texture) page.texture = create(texture, page.members.size());
         if (!page.slot || page.anisotropy != anisotropy) {
             page.anisotropy = anisotropy;
             page.slot = {};
@@ -181,7 +201,7 @@ TexturePlace TextureStore::place_of(TextureRef texture) const {
 }
 
 rhi::Texture TextureStore::make_array(std::span<const TextureRef> layers) const {
-    rhi::Texture array = create(scene_.textures[layers.front().index], layers.size());
+    rhi::Texture array = create(layers.front(), layers.size());
     std::vector<Upload> uploads;
     for (std::uint32_t layer = 0; layer < layers.size(); ++layer)
         uploads.push_back({layers[layer].index, {array, layer}});

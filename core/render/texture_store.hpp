@@ -53,8 +53,8 @@ private:
         rhi::Subresource to = {};
     };
 
-    rhi::Format format_of(const scene::Texture& texture) const;
-    rhi::Texture create(const scene::Texture& like, std::size_t layers) const;
+    rhi::Format format_of(std::uint32_t texture) const;
+    rhi::Texture create(TextureRef first, std::size_t layers) const;
     void upload(std::span<const Upload> uploads) const;
     void evict();
 
@@ -63,6 +63,7 @@ private:
     std::uint64_t budget_;
     std::uint64_t round_ = 0;
     std::vector<Entry> entries_;
+    std::vector<bool> blended_;
     std::vector<Page> pages_;
 };
 

@@ -232,7 +232,12 @@ base::Bytes ChunkReader::read(std::uint32_t number, std::size_t most_bytes) cons
     if (ZSTD_getFrameContentSize(stored.data(), stored.size()) != entry.size)
         fail("a chunk has the wrong size");
     base::Bytes bytes(entry.size);
-    if (ZSTD_decompress(bytes.data(), bytes.size(), stored.data(), stored.size()) != bytes.size())
+    // Making a context takes longer than decompressing a small chunk.
+    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
+                                                                                    ZSTD_freeDCtx);
+    if (!context) throw std::bad_alloc();
+    if (ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), stored.data(), stored.size()) !=
+        bytes.size())
         fail("a chunk cannot be decompressed");
     return bytes;
 }

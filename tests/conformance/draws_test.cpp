@@ -53,6 +53,22 @@ TEST_CASE("a multi-draw gives each command its draw index, base instance, first 
         mixed_columns(20));
 }
 
+TEST_CASE("draw indices stay right through a long multi-draw") {
+    Rig rig;
+    for (std::uint32_t count = 8; count <= 256; count += 8) {
+        INFO(count << " commands");
+        std::vector<IndexedDraw> draws;
+        draws.reserve(count);
+        for (std::uint32_t i = 0; i < count; ++i) draws.push_back({.indices = 6, .first_instance = i % 8});
+        rig.expect_painting(
+            [&](Painter& painter) {
+                use_columns(painter);
+                painter.pass.multi_draw({.draws = draws});
+            },
+            [&](int x, int y) { return y < 4 ? from_bytes(count - 8 + x, x, 1, 100 + x) : nothing; });
+    }
+}
+
 TEST_CASE("draw indices run on when changing textures split a multi-draw") {
     Rig rig;
     const Texture texture = rig.texture(1, everywhere(red));
