@@ -17,14 +17,20 @@ struct Material {
 };
 
 STORAGE(storage_instances) Instances { Instance instances[]; };
+STORAGE(storage_zones) Sightings { uvec2 sightings[]; };  // a record and a zone
 STORAGE(storage_materials) Materials { Material materials[]; };
 
 layout(location = 0) in vec3 vertex_position;
-layout(location = 1) in vec4 vertex_normal;
-layout(location = 2) in vec4 vertex_color;
+layout(location = 1) in uint packed_normal;
+layout(location = 2) in uint packed_color;
 layout(location = 3) in vec4 vertex_uvs;
-layout(location = 4) in uint sighted_record;
-layout(location = 5) in uint sighted_zone;
+
+vec3 vertex_normal() { return vec3((ivec3(packed_normal) << ivec3(22, 12, 2)) >> 22); }
+
+vec4 vertex_color() {
+    vec4 stored = unpackUnorm4x8(packed_color);
+    return vec4(stored.rgb * stored.rgb, stored.a);
+}
 
 // Its columns are the rows of the instance's transform.
 vec3 placed(mat3x4 rows) {

@@ -1,6 +1,7 @@
 #include "core/render/catalog.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <tuple>
 
@@ -23,11 +24,37 @@ MeshData billboard_mesh() {
     return {bytes, 4, 6};
 }
 
+MeshVertex packed(const scene::Vertex& vertex) {
+    MeshVertex result = {.position = vertex.position,
+                         .color = (vertex.color[3] + 128U) / 257 << 24,
+                         .uv = vertex.uv,
+                         .emissive_uv = vertex.emissive_uv};
+    for (std::uint32_t i = 0; i < 3; ++i) {
+        result.normal |= (static_cast<std::uint32_t>(vertex.normal[i] / 64) & 0x3ff) << (10 * i);
+        // Twice the byte, so that adding 1 and halving rounds it.
+        const auto doubled =
+            static_cast<std::uint32_t>(std::sqrt(static_cast<float>(vertex.color[i]) * (4 * 255.0F / 257)));
+        result.color |= (doubled + 1) / 2 << (8 * i);
+    }
+    return result;
+}
+
+MeshData packed(const MeshData& mesh) {
+    auto bytes = std::make_shared<base::Bytes>(*mesh.bytes);
+    for (std::size_t i = 0; i < mesh.vertex_count; ++i) {
+        scene::Vertex vertex;
+        std::memcpy(static_cast<void*>(&vertex), &(*bytes)[i * sizeof vertex], sizeof vertex);
+        const MeshVertex result = packed(vertex);
+        std::memcpy(&(*bytes)[i * sizeof vertex], &result, sizeof result);
+    }
+    return {bytes, mesh.vertex_count, mesh.index_count};
+}
+
 MaterialRecord record_of(const scene::Material& material, bool billboard, const TextureStore& textures) {
     const scene::AlphaMode mode = billboard && material.alpha_mode != scene::AlphaMode::additive
                                       ? scene::AlphaMode::blend
                                       : material.alpha_mode;
-    const auto packed = [&](TextureRef texture) {
+    const auto word = [&](TextureRef texture) {
         const TexturePlace place = textures.place_of(texture);
         return place.slot.index | place.layer << 14;
     };
@@ -35,7 +62,7 @@ MaterialRecord record_of(const scene::Material& material, bool billboard, const 
         static_cast<std::uint32_t>(mode) | (material.unlit ? 0 : 4) | (billboard ? 8 : 0);
     return {.color = material.color,
             .emissive_and_cutoff = halves_of({material.emissive, material.alpha_cutoff}),
-            .textures = {packed(material.texture) | traits << 22, packed(material.emissive_texture)},
+            .textures = {word(material.texture) | traits << 22, word(material.emissive_texture)},
             .reflectivity_and_distortion = {material.reflectivity, material.distortion}};
 }
 
@@ -97,9 +124,9 @@ const scene::Material& Catalog::material_of(scene::Ref<scene::Material> material
 }
 
 MeshData Catalog::read_mesh(MeshArena::Key mesh) const {
-    if (mesh == scene_.meshes.size()) return billboard_mesh();
+    if (mesh == scene_.meshes.size()) return packed(billboard_mesh());
     const scene::Mesh& stored = scene_.meshes[mesh];
-    return {stored.data.load(), stored.vertex_count, stored.index_count};
+    return packed(MeshData{stored.data.load(), stored.vertex_count, stored.index_count});
 }
 
 Needs Catalog::no_needs() const {

@@ -101,6 +101,16 @@ struct ViewBlock {
     Cascades cascades = {};
 };
 
+// A vertex in the arena. A GPU fetches attributes at a fixed rate of numbers, so these are few.
+struct MeshVertex {
+    vec3 position = {};
+    std::uint32_t normal = 0;  // three 10-bit snorms
+    std::uint32_t color = 0;   // four bytes: the square roots of red, green and blue, then alpha
+    vec2 uv = {};
+    vec2 emissive_uv = {};
+    vec2 unused = {};
+};
+
 // A corner of a terrain cell. It has the size of a mesh vertex, so that both live in one arena.
 struct TerrainVertex {
     vec3 position = {};
@@ -111,7 +121,7 @@ struct TerrainVertex {
     std::uint32_t cell = 0;  // see terrain_common.glsl
     std::uint32_t landblock = 0;
 };
-static_assert(sizeof(TerrainVertex) == sizeof(scene::Vertex));
+static_assert(sizeof(TerrainVertex) == sizeof(MeshVertex) && sizeof(MeshVertex) == sizeof(scene::Vertex));
 
 struct LineRecord {
     vec3 start = {};

@@ -31,14 +31,11 @@ rhi::PipelineDescription pipeline_of(const DrawContext& context, std::uint32_t f
                                 : &shaders::mesh_vert,
             .fragment = fragments[static_cast<std::size_t>(context.settings.shading)],
             .features = features | context.surface_features(),
-            .attributes = {{{float3, offsetof(scene::Vertex, position)},
-                            {snorm16x4, offsetof(scene::Vertex, normal)},
-                            {unorm16x4, offsetof(scene::Vertex, color)},
-                            {float4, offsetof(scene::Vertex, uv)},
-                            {uint1, offsetof(Sighting, record), true},
-                            {uint1, offsetof(Sighting, zone), true}}},
-            .vertex_stride = sizeof(scene::Vertex),
-            .instance_stride = sizeof(Sighting),
+            .attributes = {{{float3, offsetof(MeshVertex, position)},
+                            {uint1, offsetof(MeshVertex, normal)},
+                            {uint1, offsetof(MeshVertex, color)},
+                            {float4, offsetof(MeshVertex, uv)}}},
+            .vertex_stride = sizeof(MeshVertex),
             // Additive surfaces write no cover, so one blend mode serves the whole queue.
             .blend = (features & shader_blended) != 0 ? rhi::Blend::premultiplied : rhi::Blend::none,
             .clip_distances = clipped};
@@ -139,7 +136,7 @@ void MeshRenderer::collect_particles(const DrawContext& context, const Resident&
     }
 }
 
-void MeshRenderer::draw_solid(const DrawContext& context) {
+void MeshRenderer::draw_solid(const DrawContext& context, std::span<const ZoneRecord> zones) {
     if (!solid_.empty()) {
         // A counting sort by batch.
         const Catalog& catalog = context.assets.catalog;
@@ -158,14 +155,14 @@ void MeshRenderer::draw_solid(const DrawContext& context) {
         sightings_.resize(solid_.size());
         for (const Visible& visible : solid_) sightings_[batch_cursors_[visible.batch]++] = visible.sighting;
         context.pass.set_depth({.compare = nearer_or_equal, .write = true});
-        submit(context, context.assets.instances.records(), false, solid_clipped_);
+        submit(context, zones, context.assets.instances.records(), false, solid_clipped_);
     }
     solid_.clear();
 
     solid_clipped_ = false;
 }
 
-void MeshRenderer::draw_blended(const DrawContext& context) {
+void MeshRenderer::draw_blended(const DrawContext& context, std::span<const ZoneRecord> zones) {
     if (queue_.entries().empty()) return;
     if (context.assets.features.has(Feature::alpha_sort)) queue_.sort();
     const std::span<const AlphaQueue::Entry> entries = queue_.entries();
@@ -181,7 +178,7 @@ void MeshRenderer::draw_blended(const DrawContext& context) {
         }
     }
     context.pass.set_depth({.compare = nearer_or_equal});
-    submit(context, instances.range, true, std::exchange(queue_clipped_, false));
+    submit(context, zones, instances.range, true, std::exchange(queue_clipped_, false));
     queue_.clear();
 }
 
@@ -201,10 +198,20 @@ void MeshRenderer::add_draw(const Catalog& catalog, std::uint32_t index, std::ui
     labels_.emplace_back(batch.label);
 }
 
-void MeshRenderer::submit(const DrawContext& context, rhi::BufferRange records, bool blended, bool clipped) {
+void MeshRenderer::submit(const DrawContext& context, std::span<const ZoneRecord> zones,
+                          rhi::BufferRange records, bool blended, bool clipped) {
     rhi::PassEncoder& pass = context.pass;
     pass.set_storage(storage_instances, records);
-    pass.set_instances(context.frame.upload(base::bytes_of(sightings_)));
+
+    // The sightings follow the zones in one binding, of which there are only four.
+    static_assert(sizeof(ZoneRecord) % sizeof(Sighting) == 0);
+    const auto block =
+        context.frame.allocate_bytes(zones.size_bytes() + sightings_.size() * sizeof(Sighting));
+    auto next = block.items.begin();
+    for (const base::ByteView part : {base::bytes_of(zones), base::bytes_of(sightings_)})
+        next = std::copy(part.begin(), part.end(), next);
+    for (rhi::IndexedDraw& draw : draws_) draw.first_instance += zones.size_bytes() / sizeof(Sighting);
+    pass.set_storage(storage_zones, block.range);
     pass.set_storage(storage_materials, context.assets.catalog.material_records());
     context.assets.arena.bind(pass);
 

@@ -12,8 +12,8 @@ public:
     void collect(const DrawContext& context, const Resident& resident, const Outlook& outlook, bool blended);
 
     // Each draws, and then forgets, what has been gathered.
-    void draw_solid(const DrawContext& context);
-    void draw_blended(const DrawContext& context);
+    void draw_solid(const DrawContext& context, std::span<const ZoneRecord> zones);
+    void draw_blended(const DrawContext& context, std::span<const ZoneRecord> zones);
 
     std::uint64_t take_visible_count() { return std::exchange(visible_count_, 0); }
     // After a frame that failed half way.
@@ -35,7 +35,8 @@ private:
     void collect_particles(const DrawContext& context, const Resident& resident, const Outlook& outlook);
     void add_draw(const Catalog& catalog, std::uint32_t batch, std::uint32_t first_instance,
                   std::uint32_t instances);
-    void submit(const DrawContext& context, rhi::BufferRange records, bool blended, bool clipped);
+    void submit(const DrawContext& context, std::span<const ZoneRecord> zones, rhi::BufferRange records,
+                bool blended, bool clipped);
 
     std::vector<Visible> solid_;
 

@@ -109,7 +109,7 @@ void WorldRenderer::draw_outdoors(const DrawContext& context, const Region& regi
     {
         const auto scope = context.pass.scope("objects");
         for (const Resident& resident : stage.outdoors) collect(context, resident, window.outlook);
-        meshes_.draw_solid(context);
+        meshes_.draw_solid(context, zones_);
     }
     terrain_.draw(context, window.outlook);
     if (options_.sky) draw_sky(context);
@@ -156,8 +156,7 @@ void WorldRenderer::draw_cells(const DrawContext& context, std::span<const Porta
         collect(context, context.stage.cells[seen.index],
                 add_zone(context, seen.region.clip_planes(context.view.size), clip, ambient, -1));
     }
-    bind_zones(context);
-    meshes_.draw_solid(context);
+    meshes_.draw_solid(context, zones_);
 }
 
 void WorldRenderer::draw_portals(const DrawContext& context, const Window& window, bool at_far_plane) const {
@@ -198,7 +197,7 @@ void WorldRenderer::draw_queue_and_weather(const DrawContext& context) {
     with_lines_.clear();
     {
         const auto scope = pass.scope("blended");
-        meshes_.draw_blended(context);
+        meshes_.draw_blended(context, zones_);
     }
     if (context.stage.environment.weather.kind != scene::WeatherKind::none) {
         for (const Window& window : windows_) {
@@ -228,7 +227,7 @@ void WorldRenderer::draw_casters(const DrawContext& context) {
     const auto scope = context.pass.scope("objects");
     for (const Resident& resident : context.stage.outdoors)
         meshes_.collect(context, resident, outlook, false);
-    meshes_.draw_solid(context);
+    meshes_.draw_solid(context, {});
 }
 
 }  // namespace acrender::render
