@@ -38,13 +38,19 @@ public:
 
     bool match(const ImageSource& actual) const override {
         verdict_ = expected_.check(actual, diff_);
-        m_cachedToString.clear();
+        forget_description(*this);
         return verdict_.passed;
     }
 
     std::string describe() const override { return verdict_.text; }
 
 private:
+    // Older releases of Catch2 keep a matcher's first description.
+    template <class Self>
+    static void forget_description(const Self& self) {
+        if constexpr (requires { self.m_cachedToString; }) self.m_cachedToString.clear();
+    }
+
     ExpectedImage expected_;
     base::Path diff_;
     mutable ExpectedImage::Verdict verdict_ = {.text = "matches the expected image"};
