@@ -1,4 +1,4 @@
-// Draws one view of a stage in order: sky, terrain, objects, cells, blended things, weather, lines.
+// Draws one view of a stage, layer over layer: sky, terrain, objects, cells, blended things, weather, lines.
 #pragma once
 
 #include "core/render/mesh_renderer.hpp"
