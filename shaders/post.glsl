@@ -13,4 +13,7 @@ layout(location = 0) out vec4 result;
 #define UV (gl_FragCoord.xy * post.texel.xy)
 #define READ(source, uv) textureLod(source, vec3(uv, 0.0), 0.0)
 
+// The world is drawn with premultiplied alpha, and a PNG holds straight alpha.
+vec4 straight(vec4 color) { return vec4(color.a > 0.001 ? color.rgb / color.a : vec3(0.0), color.a); }
+
 float luminance(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }

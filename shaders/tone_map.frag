@@ -5,7 +5,7 @@ PASS_INPUT(0) sampler2DArray source;
 PASS_INPUT(1) sampler2DArray bloom;
 
 void main() {
-    vec4 scene = texelFetch(source, PIXEL, 0);
+    vec4 scene = straight(texelFetch(source, PIXEL, 0));
     vec3 light = max((scene.rgb + READ(bloom, UV).rgb * post.a.y) * post.a.x, 0.0);
     // Unchanged up to the knee, then easing towards 1.
     const float knee = 0.5;

@@ -112,6 +112,16 @@ TEST_CASE("blended meshes and particles are drawn back to front, and ties in the
                     });
 }
 
+TEST_CASE("over a clear background, the frame has straight alpha") {
+    on_every_driver(
+        R"("background": [0, 0, 0, 0], "instances": [{"model": "glass", "position": [0, 0, -4], "tint": [1, 0, 0]}])",
+        [](const image::Image& frame) {
+            CHECK(shows(frame, 32, 32, red));
+            CHECK(frame.at(32, 32)[3] == Approx(127.5).margin(1));
+            CHECK(frame.at(0, 0)[3] == 0);
+        });
+}
+
 TEST_CASE("looking out, the outdoors fills the doorway and nothing else") {
     const std::string checkpoint = R"("interiors": ["room"], "sky": "white", "instances": [
         {"model": "flat", "position": [0, -20, -20], "scale": 22, "tint": [0, 1, 0]},

@@ -90,7 +90,7 @@ rhi::TextureHandle draw_post_chain(const EffectContext& context, const scene::Ef
     } else {
         const rhi::TextureHandle encoded = context.target("encoded", rhi::Format::rgba8_srgb);
         context.draw({.pass = {.name = "encode", .color = {overwritten(encoded)}, .inputs = {{{color}}}},
-                      .shader = &shaders::copy_frag});
+                      .shader = &shaders::encode_frag});
         color = encoded;
     }
 

@@ -1,5 +1,0 @@
-#include "post.glsl"
-
-PASS_INPUT(0) sampler2DArray source;
-
-void main() { result = texelFetch(source, PIXEL, 0); }
