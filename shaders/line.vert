@@ -7,9 +7,11 @@ layout(location = 2) in vec4 start_color;
 layout(location = 3) in vec4 end_color;
 layout(location = 4) in float width;
 layout(location = 5) in uint segment_id;
+layout(location = 6) in vec2 segment_fog_and_nearness;
 
 layout(location = 0) out vec4 color;
 layout(location = 1) flat out uint id;
+layout(location = 2) flat out vec2 fog_and_nearness;
 
 UNIFORM(uniform_renderer) Lines {
     uint zone;
@@ -33,5 +35,6 @@ void main() {
     clip.xy += (along * corner.x + vec2(-along.y, along.x) * corner.y) * width * view.frame.zw * clip.w;
     emit_position(a_inside < 0.0 && b_inside < 0.0 ? vec4(0.0, 0.0, -1.0, 1.0) : clip, lines.zone);
     color = corner.x < 0.0 ? start_color : end_color;
+    fog_and_nearness = segment_fog_and_nearness;
     id = segment_id + lines.first_id;
 }

@@ -13,7 +13,11 @@ layout(location = 0) out vec4 result;
 #define UV (gl_FragCoord.xy * post.texel.xy)
 #define READ(source, uv) textureLod(source, vec3(uv, 0.0), 0.0)
 
-// The world is drawn with premultiplied alpha, and a PNG holds straight alpha.
-vec4 straight(vec4 color) { return vec4(color.a > 0.001 ? color.rgb / color.a : vec3(0.0), color.a); }
+// The world is drawn with premultiplied alpha, and a PNG holds straight alpha. Additive light covers
+// nothing, so over a clear background it takes the least alpha that shows it.
+vec4 straight(vec4 color) {
+    float alpha = clamp(max(max(color.r, color.g), max(color.b, color.a)), 0.0, 1.0);
+    return vec4(alpha > 0.001 ? color.rgb / alpha : vec3(0.0), alpha);
+}
 
 float luminance(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }

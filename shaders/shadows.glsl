@@ -9,7 +9,7 @@ PASS_INPUT(0) sampler2DArray shadow_map;
 // Compares by hand, with a soft threshold: hardware comparison filters differ between drivers.
 float sun_visibility(vec3 position, vec3 normal) {
     if (!HAS_FEATURE(shader_shadows)) return 1.0;
-    float range = length(position);
+    float range = length(ray_to(position));
     int cascade = min(int(dot(step(view.cascade_ends, vec4(range)), vec4(1.0))), textureSize(shadow_map, 0).z - 1);
     float texel = view.cascade_texels[cascade];
     mat4 projection = view.cascades[cascade];

@@ -72,7 +72,7 @@ Surface find_surface() {
         albedo = mix(albedo, terrain.water.rgb * ripples, onset * (0.35 + 0.65 * deep * (2.0 - deep)));
         albedo = mix(albedo, vec3(0.85), 0.7 * foam);
         surface.normal = normalize(mix(surface.normal, vec3(0.0, 1.0, 0.0), onset));
-        float grazing = 1.0 - abs(normalize(position).y);
+        float grazing = 1.0 - abs(normalize(ray_to(position)).y);
         grazing *= grazing;
         surface.emission = view.fog_color.rgb * ripples * (onset * 0.4 * grazing * grazing * grazing);
     }

@@ -11,7 +11,7 @@ UNIFORM(uniform_view) View {
     vec4 eye;      // in the world
     vec4 right;    // w: the tangent of half the horizontal field of view
     vec4 up;       // w: the same, vertically
-    vec4 forward;
+    vec4 forward;  // w: 1 for an orthographic view
     vec4 frame;    // the size in pixels, and its reciprocal
     vec4 to_sun;
     vec4 sunlight;
@@ -32,7 +32,10 @@ vec4 transformed(mat4 matrix, vec3 point) {
 
 vec4 unpack_halves(uvec2 halves) { return vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y)); }
 
-float fog_at(vec3 position) { return clamp((length(position) - view.fog.x) * view.fog.y, 0.0, 1.0); }
+// From where the position's ray starts: the eye, or under an orthographic view the eye's plane.
+vec3 ray_to(vec3 position) { return view.forward.w > 0.0 ? view.forward.xyz * dot(position, view.forward.xyz) : position; }
+
+float fog_at(vec3 position) { return clamp((length(ray_to(position)) - view.fog.x) * view.fog.y, 0.0, 1.0); }
 
 vec2 to_ndc(vec2 pixel) { return (pixel * view.frame.zw * 2.0 - 1.0) * vec2(1.0, -1.0); }
 

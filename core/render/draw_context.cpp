@@ -15,7 +15,7 @@ rhi::BufferRange upload_view(rhi::Frame& frame, const View& view, const Stage& s
                   .eye = {view.eye, 0},
                   .right = {view.right, view.tangents.x},
                   .up = {view.up, view.tangents.y},
-                  .forward = {view.forward, 0},
+                  .forward = {view.forward, view.orthographic ? 1 : 0},
                   .frame = {size, 1.0F / size},
                   .to_sun = {environment.to_light, 0},
                   .sunlight = {environment.sunlight, 0},

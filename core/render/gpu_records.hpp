@@ -130,6 +130,8 @@ struct LineRecord {
     vec4 end_color = {};
     float width = 0;
     std::uint32_t id = 0;
+    float fogged = 0;    // 1 for a mesh's line
+    float nearness = 0;  // 1 / the draw distance
 };
 
 }  // namespace acrender::render

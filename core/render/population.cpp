@@ -82,7 +82,7 @@ void Population::add(const scene::Instance& instance, Origin origin, const Popul
         const scene::Box box = placed(transform, mesh.bounds);
         origin.material = &source.catalog.material_of(parts[i].material);
         if (mesh.topology != scene::Topology::triangles) {
-            add_lines(mesh, transform, origin.material->color * tint);
+            add_lines(mesh, transform, origin.material->color * tint, instance.draw_distance);
         } else if (mesh.index_count > 0 && tint.a > 0) {
             const Look look = source.catalog.look_of(instance.model, i, mirrors(transform));
             const std::uint32_t highlight =
@@ -105,7 +105,8 @@ void Population::add(const scene::Instance& instance, Origin origin, const Popul
     }
 }
 
-void Population::add_lines(const scene::Mesh& mesh, const scene::Transform& transform, vec4 color) {
+void Population::add_lines(const scene::Mesh& mesh, const scene::Transform& transform, vec4 color,
+                           float draw_distance) {
     const std::shared_ptr<const base::Bytes> data = mesh.data.load();
     const auto vertex_at = [&](std::uint32_t position) {
         std::uint16_t index = 0;
@@ -121,7 +122,8 @@ void Population::add_lines(const scene::Mesh& mesh, const scene::Transform& tran
     for (std::uint32_t i = 0; i + step <= mesh.index_count; i += step) {
         const auto start = vertex_at(i), end = vertex_at(i + step - 1);
         lines.push_back({start.first, end.first, start.second, end.second,
-                         points ? mesh_point_width : mesh_line_width, id_count()});
+                         points ? mesh_point_width : mesh_line_width, id_count(), 1,
+                         draw_distance > 0 ? 1 / draw_distance : 0});
     }
 }
 

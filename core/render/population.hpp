@@ -76,7 +76,8 @@ private:
     };
 
     void add(const scene::Instance& instance, Origin origin, const PopulationSource& source);
-    void add_lines(const scene::Mesh& mesh, const scene::Transform& transform, vec4 color);
+    void add_lines(const scene::Mesh& mesh, const scene::Transform& transform, vec4 color,
+                   float draw_distance);
     void gather_clusters();
 
     const scene::Scene& scene_;

@@ -74,9 +74,11 @@ void PortalVisibility::look_from(std::uint32_t cell, const CellGraph& graph, con
               [&](const Seen& a, const Seen& b) { return range(a) > range(b); });
 }
 
-void PortalVisibility::look_in(const Region& region, const CellGraph& graph, const View& view) {
+void PortalVisibility::look_in(const Region& region, const CellGraph& graph, const View& view,
+                               Entrances which) {
     start(graph);
     for (const std::uint32_t entrance : graph.entrances) {
+        if (stands_in(graph.portals[entrance], view) != (which == Entrances::underfoot)) continue;
         const Region seen = through(graph.portals[entrance], false, region, view);
         if (seen.empty()) continue;
         doorways_.push_back({entrance, seen});

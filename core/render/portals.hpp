@@ -32,6 +32,9 @@ struct CellGraph {
     std::vector<std::uint32_t> entrances;  // the portals to the outdoors
 };
 
+// An entrance that the eye stands in cannot be punched, so it is looked through on its own.
+enum class Entrances : std::uint8_t { ahead, underfoot };
+
 class PortalVisibility {
 public:
     struct Seen {
@@ -43,7 +46,8 @@ public:
     // From the cell that holds the eye. doorways() are then the exits in sight, the farthest first.
     void look_from(std::uint32_t cell, const CellGraph& graph, const View& view);
     // From outdoors, within `region`. doorways() are then the entrances in sight.
-    void look_in(const Region& region, const CellGraph& graph, const View& view);
+    void look_in(const Region& region, const CellGraph& graph, const View& view,
+                 Entrances which = Entrances::ahead);
 
     std::span<const Seen> cells() const { return cells_; }
     std::span<const Seen> doorways() const { return doorways_; }

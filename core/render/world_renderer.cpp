@@ -57,7 +57,10 @@ void WorldRenderer::draw_solid(const DrawContext& context, const SolidOptions& o
     if (const auto cell = context.stage.graph.cell_at(context.view.eye)) {
         draw_from_inside(context, *cell);
     } else {
-        draw_outdoors(context, Region::whole_screen(), nullptr, true);
+        draw_outdoors(context, Region::whole_screen(), nullptr);
+        from_outside_.look_in(Region::whole_screen(), context.stage.graph, context.view,
+                              Entrances::underfoot);
+        if (!from_outside_.cells().empty()) draw_cells(context, from_outside_.cells());
     }
     visible_instances_ = meshes_.take_visible_count();
 }
@@ -66,17 +69,24 @@ void WorldRenderer::draw_from_inside(const DrawContext& context, std::uint32_t c
     const CellGraph& graph = context.stage.graph;
     const Features& features = context.assets.features;
     from_inside_.look_from(cell, graph, context.view);
-    for (const PortalVisibility::Seen& exit : from_inside_.doorways()) {
-        const CellGraph::Portal& doorway = graph.portals[exit.index];
+    const std::span<const PortalVisibility::Seen> exits = from_inside_.doorways();
+    const auto underfoot = [&](const PortalVisibility::Seen& exit) {
+        return stands_in(graph.portals[exit.index], context.view);
+    };
+    if (std::any_of(exits.begin(), exits.end(), underfoot)) {
         // On the threshold, indoors and outdoors share the screen and the depth buffer.
-        const bool on_threshold = stands_in(doorway, context.view);
-        draw_outdoors(context, exit.region, on_threshold ? nullptr : &doorway, !on_threshold);
-        if (on_threshold || options_.keep_outdoor_depth) continue;
-
-        // All that is outdoors lies behind all that is indoors, so this keeps the order back to front.
-        const rhi::Rect area = windows_.back().scissor;
-        if (options_.blended_follows) draw_queue_and_weather(context);
-        if (features.has(Feature::interior_depth_clear)) context.pass.clear_depth(area, far_depth);
+        draw_outdoors(context, Region::whole_screen(), nullptr);
+    } else if (!exits.empty()) {
+        for (const PortalVisibility::Seen& exit : exits)
+            draw_outdoors(context, exit.region, &graph.portals[exit.index]);
+        if (!options_.keep_outdoor_depth) {
+            // All that is outdoors lies behind all that is indoors, so this keeps the order back to front.
+            if (options_.blended_follows) draw_queue_and_weather(context);
+            for (const PortalVisibility::Seen& exit : exits) {
+                if (features.has(Feature::interior_depth_clear))
+                    context.pass.clear_depth(exit.region.scissor(context.view.size), far_depth);
+            }
+        }
     }
     context.pass.set_scissor(whole(context.view.size));
 
@@ -91,7 +101,7 @@ void WorldRenderer::draw_from_inside(const DrawContext& context, std::uint32_t c
 }
 
 void WorldRenderer::draw_outdoors(const DrawContext& context, const Region& region,
-                                  const CellGraph::Portal* doorway, bool look_in) {
+                                  const CellGraph::Portal* doorway) {
     const Stage& stage = context.stage;
     const Size size = context.view.size;
     ClipPlanes planes = region.clip_planes(size, rhi::clip_distance_count - 1);
@@ -113,7 +123,7 @@ void WorldRenderer::draw_outdoors(const DrawContext& context, const Region& regi
     }
     terrain_.draw(context, window.outlook);
     if (options_.sky) draw_sky(context);
-    if (look_in) draw_entrances(context, region, window);
+    draw_entrances(context, region, window);
 }
 
 // Where an entrance is in sight, it is marked in the stencil and its depth is pushed to the far plane:
@@ -123,9 +133,7 @@ void WorldRenderer::draw_entrances(const DrawContext& context, const Region& reg
     from_outside_.look_in(region, graph, context.view);
     if (from_outside_.doorways().empty()) return;
 
-    bool punch = context.assets.features.has(Feature::portal_punch);
-    for (const PortalVisibility::Seen& entrance : from_outside_.doorways())
-        punch &= !stands_in(graph.portals[entrance.index], context.view);
+    const bool punch = context.assets.features.has(Feature::portal_punch);
     rhi::PassEncoder& pass = context.pass;
     if (punch) {
         window.first_entrance = entrances_.size();

@@ -39,8 +39,7 @@ private:
                      float sun);
     void bind_zones(const DrawContext& context) const;
     void draw_from_inside(const DrawContext& context, std::uint32_t cell);
-    void draw_outdoors(const DrawContext& context, const Region& region, const CellGraph::Portal* doorway,
-                       bool look_in);
+    void draw_outdoors(const DrawContext& context, const Region& region, const CellGraph::Portal* doorway);
     void draw_entrances(const DrawContext& context, const Region& region, Window& window);
     void draw_cells(const DrawContext& context, std::span<const PortalVisibility::Seen> cells);
     void collect(const DrawContext& context, const Resident& resident, const Outlook& outlook);

@@ -171,7 +171,11 @@ void DeviceState::begin_pass(const PassDescription& description) {
         current.inputs[i] = input.target ? complete_input(*this, input) : InputType::undeclared;
     }
     if (observed()) {
-        for (ColorAttachment& color : pass.description.color) color.store = Store::store;
+        for (ColorAttachment& color : pass.description.color) {
+            // An observer may skip the draws that were to cover what the pass discards.
+            if (color.load == Load::discard) color.load = Load::clear;
+            color.store = Store::store;
+        }
         pass.description.depth.store = Store::store;
     }
     pass_slot_targets.clear();

@@ -122,6 +122,37 @@ TEST_CASE("over a clear background, the frame has straight alpha") {
         });
 }
 
+TEST_CASE("additive light shows over a clear background") {
+    on_every_driver(
+        R"("background": [0, 0, 0, 0], "instances": [{"model": "glow", "position": [0, 0, -4], "tint": [0.25, 0, 0]}])",
+        [](const image::Image& frame) { CHECK((shows(frame, 32, 32, red) && frame.at(32, 32)[3] == 64)); });
+}
+
+TEST_CASE("an orthographic view has the same fog and shadows at its edge as at its centre") {
+    // The square at y = 15 and z = 16 shades the wall at y = 0.
+    on_every_driver(
+        R"("camera": {"projection": "orthographic", "height": 64}, "fog": {"color": [0, 0, 0], "start": 0, "end": 8},
+        "effects": {"shadows": {"distance": 10}},
+        "instances": [{"model": "lit", "position": [0, 0, -4], "scale": 40}, {"model": "lit", "position": [28, 15, 16], "scale": 2}])",
+        [](const image::Image& frame) {
+            CHECK((shows(frame, 32, 32, grey(0.25)) && shows(frame, 1, 1, grey(0.25))));
+            CHECK(shows(frame, 60, 32, grey(0.05)));
+        });
+}
+
+TEST_CASE("from a threshold, another entrance is still punched") {
+    for (const char* z : {"-3.9", "-4.1"}) {
+        on_every_driver(
+            base::format(
+                R"("interiors": ["room", "cave"], "camera": {{"position": [0, 0, {}], "target": [0, 0, -9]}},
+            "instances": [{{"model": "flat", "position": [0, 0, -10], "scale": 20, "tint": [0, 1, 0]}}])",
+                z),
+            [](const image::Image& frame) {
+                CHECK((shows(frame, 40, 40, blue) && shows(frame, 60, 60, green)));
+            });
+    }
+}
+
 TEST_CASE("looking out, the outdoors fills the doorway and nothing else") {
     const std::string checkpoint = R"("interiors": ["room"], "sky": "white", "instances": [
         {"model": "flat", "position": [0, -20, -20], "scale": 22, "tint": [0, 1, 0]},

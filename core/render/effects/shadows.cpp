@@ -8,22 +8,32 @@ namespace acrender::render {
 namespace {
 constexpr float cascade_ratio = 3;
 constexpr float caster_reach = 300;  // towards the sun, beyond a cascade
+
+// How far ahead the smallest sphere lies that holds what the view sees within `end`, and its radius.
+std::pair<float, float> sphere_round(const View& view, float end) {
+    if (view.orthographic) {
+        const mat4 rows = glm::transpose(view.view_projection);
+        return {end / 2,
+                glm::length(vec3(1 / glm::length(vec3(rows[0])), 1 / glm::length(vec3(rows[1])), end / 2))};
+    }
+    const float half_angle = std::atan(glm::length(view.tangents));
+    const float cosine = std::cos(half_angle), sine = std::sin(half_angle);
+    return sine > cosine ? std::pair(end * cosine, end * sine)
+                         : std::pair(end / (2 * cosine), end / (2 * cosine));
+}
+
 }  // namespace
 
 Cascades fit_cascades(const scene::Shadows& shadows, const View& view, vec3 to_light) {
     const mat4 turn =
         glm::lookAtRH(vec3(0), -to_light, std::abs(to_light.y) > 0.99F ? vec3(0, 0, 1) : vec3(0, 1, 0));
-    const float half_angle =
-        view.orthographic ? glm::half_pi<float>() : std::atan(glm::length(view.tangents));
-    const float cosine = std::cos(half_angle), sine = std::sin(half_angle);
 
     Cascades cascades = {.ends = vec4(shadows.distance)};
     for (int i = 0; i < static_cast<int>(shadows.cascades); ++i) {
         const float end = shadows.distance / std::pow(cascade_ratio, static_cast<float>(shadows.cascades) -
                                                                          1 - static_cast<float>(i));
-        // The smallest sphere round the view's cone, with a margin for the filter.
-        const float ahead = sine > cosine ? end * cosine : end / (2 * cosine);
-        const float radius = (sine > cosine ? end * sine : ahead) * 1.02F;
+        const auto [ahead, tight] = sphere_round(view, end);
+        const float radius = tight * 1.02F;  // a margin for the filter
         const float texel = 2 * radius / static_cast<float>(shadows.resolution);
         const vec3 eye = turn * vec4(view.eye, 0);
         const vec3 center =
