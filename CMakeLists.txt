@@ -11,6 +11,7 @@ set(ACRENDER_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,un
 
 include(cmake/settings.cmake)
 include(cmake/public_headers.cmake)
+include(cmake/sanitize.cmake)
 include(cmake/targets.cmake)
 include(cmake/shaders.cmake)
 include(cmake/add_gate.cmake)

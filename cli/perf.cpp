@@ -146,6 +146,10 @@ void Outputs::check(const std::vector<base::Path>& inputs) const {
         for (const base::Path& input : inputs) base::refuse_overwriting(input, path);
     }
     for (const auto& file : files_) {
+        std::error_code ignored;
+        if (file.first != "-" && is_regular_file(file.first, ignored)) remove(file.first, ignored);
+    }
+    for (const auto& file : files_) {
         if (file.first != "-") const base::AtomicFile trial(file.first);
     }
 }

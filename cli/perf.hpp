@@ -29,6 +29,7 @@ class Outputs {
 public:
     void add(const base::Path& path, std::function<std::string()> text);
     // Before the work: exit 2 if one would replace an input or another, and exit 3 if one cannot be written.
+    // It removes an earlier run's, which would otherwise outlast a run that breaks.
     void check(const std::vector<base::Path>& inputs) const;
     // Prints the summary too, unless a report goes to standard output.
     void write(const std::string& summary) const;

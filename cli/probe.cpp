@@ -34,6 +34,8 @@ std::vector<gates::BackendProbe> probe_every_backend() {
 }
 
 base::ExitCode run_probe(Probing& probing) {
+    // An earlier result must not outlast a driver that crashes.
+    if (std::error_code ignored; is_regular_file(probing.json, ignored)) remove(probing.json, ignored);
     base::ExitCode code = base::ExitCode::passed;
     std::string error;
     for (const std::string_view name : backends::names) {

@@ -1,7 +1,9 @@
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 #include "cli/draw_options.hpp"
 #include "cli/import_options.hpp"
+#include "core/base/json.hpp"
 #include "core/render/scene_subject.hpp"
 #include "gates/report/output_folder.hpp"
 
@@ -14,6 +16,11 @@ struct SceneArguments {
     importer::ImportOptions options;
 };
 
+// As JSON will hold it, so that a baseline knows its scene again even if the file's name is not UTF-8.
+std::string name_of(const base::Path& scene) {
+    return base::Json::parse(base::json_text(scene.stem().native()));
+}
+
 gates::LoadedSubject load(const SceneArguments& scene) {
     gates::LoadedSubject loaded;
     std::mutex mutex;
@@ -22,7 +29,7 @@ gates::LoadedSubject load(const SceneArguments& scene) {
         const std::lock_guard guard(mutex);
         loaded.inputs.push_back(input);
     };
-    loaded.subject = render::make_subject(scene.path.stem(), importer::load_scene(scene.path, options));
+    loaded.subject = render::make_subject(name_of(scene.path), importer::load_scene(scene.path, options));
     loaded.fingerprint = gates::file_hash(base::MappedFile(scene.path).bytes());
     return loaded;
 }
@@ -35,7 +42,7 @@ SubjectProvider scene_provider() {
         command.positional("SCENE", scene.path, "A baked .bin, or a .json, .gltf or .glb source");
         add_import_options(command, scene.options);
         return [&scene] {
-            return gates::SubjectSource{scene.path.stem(), {scene.path}, [&scene] { return load(scene); }};
+            return gates::SubjectSource{name_of(scene.path), {scene.path}, [&scene] { return load(scene); }};
         };
     };
 }

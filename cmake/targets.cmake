@@ -16,6 +16,7 @@ function(acrender_library name)
         target_include_directories(acrender_${name} SYSTEM INTERFACE $<BUILD_INTERFACE:${ACRENDER_PUBLIC_INCLUDE_DIR}>)
     endif()
     target_link_libraries(acrender_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+    acrender_precompile(acrender_${name} library)
     set_property(GLOBAL APPEND PROPERTY ACRENDER_LIBRARIES acrender_${name})
 endfunction()
 

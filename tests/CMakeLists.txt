@@ -5,6 +5,12 @@ target_compile_options(acrender_test_support PUBLIC -O0)
 set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
                             "ACRENDER_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 
+# A sanitizer build leaves out [full-size]: the tests that draw whole fixtures, or that limit or measure memory.
+if(ACRENDER_SANITIZE)
+    set(selection "~[full-size]~[.]")
+endif()
+add_custom_target(threaded_tests)
+
 # Makes the Catch2 program NAME_tests from the .cpp files of the current folder.
 # LABELS: `driver` for tests that open a device, `threads` for those that TSan runs.
 function(acrender_tests name)
@@ -12,7 +18,11 @@ function(acrender_tests name)
     file(GLOB sources CONFIGURE_DEPENDS *.cpp)
     add_executable(${name}_tests ${sources})
     target_link_libraries(${name}_tests PRIVATE ${ARG_LINK} acrender_test_support)
-    add_test(NAME ${name} COMMAND ${name}_tests)
+    acrender_precompile(${name}_tests test)
+    add_test(NAME ${name} COMMAND ${name}_tests ${selection})
+    if(threads IN_LIST ARG_LABELS)
+        add_dependencies(threaded_tests ${name}_tests)
+    endif()
     set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" TIMEOUT 900)
 endfunction()
 

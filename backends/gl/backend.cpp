@@ -334,6 +334,11 @@ private:
         if ((changes & indices) != 0 && wanted.indices.buffer)
             state_.index_buffer(range_of(wanted.indices).buffer);
         for (std::uint32_t i = 0; (changes & storage) != 0 && i < wanted.storage.size(); ++i) {
+            // What a shader reads beyond this is undefined, and GL gives no error.
+            if (wanted.storage[i].size > largest_storage_) {
+                base::fail_run("a storage range has {} bytes, but '{}' allows {}", wanted.storage[i].size,
+                               capabilities.device, largest_storage_);
+            }
             state_.storage_buffer(i, range_of(wanted.storage[i]));
         }
         for (std::uint32_t i = 0; (changes & uniforms) != 0 && i < wanted.uniforms.size(); ++i) {
@@ -385,6 +390,7 @@ private:
     std::uint64_t submitted_ = 0;
     std::uint64_t finished_ = 0;
     std::uint32_t push_stride_ = 0;
+    std::uint32_t largest_storage_ = integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE);
     std::uint32_t pushes_ = 0;
     const rhi::Pass* pass_ = nullptr;
 };

@@ -90,6 +90,12 @@ rhi::Capabilities describe_current_device() {
             base::format("It has OpenGL {}, not 4.5. Update its driver.", device.api_version)};
         return device;
     }
+    // GL clamps a viewport that is too large without an error.
+    std::array<GLint, 2> viewport = {};
+    glGetIntegerv(GL_MAX_VIEWPORT_DIMS, viewport.data());
+    device.max_texture_size =
+        std::min<std::uint32_t>({device.max_texture_size, integer(GL_MAX_CUBE_MAP_TEXTURE_SIZE),
+                                 static_cast<std::uint32_t>(std::min(viewport[0], viewport[1]))});
     device.sample_counts = sample_counts();
     device.support_failures = missing_features();
     return device;

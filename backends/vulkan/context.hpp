@@ -47,7 +47,13 @@ std::uint64_t id_of(T* object) {
 // Text with the terminator that Vulkan needs, cut to a length that fits on the stack.
 class Label {
 public:
-    explicit Label(std::string_view text) { text_[text.copy(text_.data(), text_.size() - 1)] = '\0'; }
+    // Vulkan takes only valid UTF-8, which a name may not be, least of all once it is cut.
+    explicit Label(std::string_view text) {
+        text_[text.copy(text_.data(), text_.size() - 1)] = '\0';
+        for (char* letter = text_.data(); *letter != '\0'; ++letter) {
+            if ((*letter & 0x80) != 0) *letter = '?';
+        }
+    }
     const char* c_str() const { return text_.data(); }
 
 private:

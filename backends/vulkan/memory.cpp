@@ -112,11 +112,13 @@ Allocation Allocator::allocate(const Request& request) {
     const VkPhysicalDeviceMemoryProperties& memory = context_.physical.memory;
     const VkDeviceSize size = request.needs.size;
     const bool mapped = request.use != MemoryUse::device;
-    // Vulkan lists types with fewer properties first, so the first match is the plainest.
+    // Vulkan lists types with fewer properties first, so the first match is the plainest. Those with
+    // other properties, such as protected or AMD's coherent ones, need features that are not enabled.
     for (const VkMemoryPropertyFlags wanted : wanted_properties[static_cast<std::size_t>(request.use)]) {
         for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
             if ((request.needs.memoryTypeBits >> type & 1) == 0) continue;
             if ((memory.memoryTypes[type].propertyFlags & wanted) != wanted) continue;
+            if ((memory.memoryTypes[type].propertyFlags & ~(local | coherent | cached)) != 0) continue;
 
             VkDeviceSize total = 0;
             for (Block& block : blocks_) {

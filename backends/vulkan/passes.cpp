@@ -266,6 +266,10 @@ void VulkanBackend::draw(const rhi::DrawState& state, std::uint32_t changes, con
         vk_.CmdDrawIndexed(commands_, draw.indices, draw.instances, draw.first_index, draw.vertex_offset,
                            draw.first_instance);
     } else {
+        if (const std::uint32_t most = context_.physical.properties.limits.maxDrawIndirectCount;
+            call.count > most)
+            base::fail_run("a multi-draw has {} commands, but '{}' allows {}", call.count,
+                           capabilities.device, most);
         vk_.CmdDrawIndexedIndirect(commands_, buffer(call.commands), call.commands.offset, call.count,
                                    sizeof(rhi::IndexedDraw));
     }

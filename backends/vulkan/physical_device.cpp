@@ -37,8 +37,8 @@ void describe_basics(PhysicalDevice& device) {
               .api_version = base::format("{}.{}.{}", VK_API_VERSION_MAJOR(version),
                                           VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version)),
               .kind = kind_of(device.properties.deviceType),
-              .max_texture_size = std::min(
-                  {limits.maxImageDimension2D, limits.maxFramebufferWidth, limits.maxFramebufferHeight}),
+              .max_texture_size = std::min({limits.maxImageDimension2D, limits.maxImageDimensionCube,
+                                            limits.maxFramebufferWidth, limits.maxFramebufferHeight}),
               .max_texture_layers = std::min(limits.maxImageArrayLayers, limits.maxFramebufferLayers)};
     for (const VkMemoryHeap& heap : std::span(device.memory.memoryHeaps, device.memory.memoryHeapCount)) {
         if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) == 0) continue;
@@ -92,8 +92,12 @@ bool offers_table(Features& offered, const VkPhysicalDeviceVulkan12Properties& l
     const std::uint32_t room = std::min({limits.maxPerStageDescriptorUpdateAfterBindSamplers,
                                          limits.maxPerStageDescriptorUpdateAfterBindSampledImages,
                                          limits.maxDescriptorSetUpdateAfterBindSamplers,
-                                         limits.maxDescriptorSetUpdateAfterBindSampledImages});
-    return room >= rhi::texture_table_size + rhi::pass_input_count &&
+                                         limits.maxDescriptorSetUpdateAfterBindSampledImages,
+                                         limits.maxUpdateAfterBindDescriptorsInAllPools});
+    constexpr std::uint32_t textures = rhi::texture_table_size + rhi::pass_input_count;
+    constexpr std::uint32_t others =
+        rhi::storage_binding_count + rhi::uniform_binding_count + rhi::max_color_attachments;
+    return room >= textures && limits.maxPerStageUpdateAfterBindResources >= textures + others &&
            std::ranges::all_of(table_features(offered),
                                [](const VkBool32* flag) { return *flag != VK_FALSE; });
 }

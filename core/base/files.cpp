@@ -45,7 +45,9 @@ AtomicFile::AtomicFile(Path path) : path_(std::move(path)) {
     if (exists(existing) && !is_regular_file(existing)) {
         fail_run("{}: cannot be written: it is not a regular file. Choose another path.", path_);
     }
+    error.clear();
     if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path(), error);
+    if (error) fail_run("{}: cannot be written: {}.", path_, error.message());
     do {
         temporary_ = path_.parent_path() / base::format(".acrender-{}-{}.part", getpid(), counter++);
         descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);

@@ -15,13 +15,16 @@ namespace {
 
 constexpr std::uint32_t border = 2;
 constexpr std::uint32_t max_atlas_side = 8192;
+constexpr std::uint32_t max_glyph_ems = 32;
 // FreeType answers for one pair at a time, so the cost is the square of this.
 constexpr std::size_t max_kerned_glyphs = 2048;
 
 // Glyphs are unhinted: hinting differs between releases of FreeType, and runs code from the font.
 class Face {
 public:
-    Face(base::ByteView file, std::string_view name, float size) : name_(name) {
+    Face(base::ByteView file, std::string_view name, float size)
+        : name_(name),
+          largest_glyph_(std::min(static_cast<std::uint32_t>(size) * max_glyph_ems, max_atlas_side / 2)) {
         FT_Library library = nullptr;
         if (FT_Init_FreeType(&library) != 0) base::fail_run("{}: FreeType could not be started.", name);
         library_.reset(library);
@@ -81,12 +84,13 @@ private:
             FT_Load_Glyph(face_, index_of(code_point), FT_LOAD_NO_HINTING | FT_LOAD_NO_BITMAP);
         const FT_GlyphSlotRec& slot = *face_->glyph;
         check(error == 0 && slot.format == FT_GLYPH_FORMAT_OUTLINE &&
-                  std::max(slot.bitmap.width, slot.bitmap.rows) <= max_atlas_side / 2,
+                  std::max(slot.bitmap.width, slot.bitmap.rows) <= largest_glyph_,
               base::format("has a damaged glyph for U+{:04X}", code_point));
         return slot;
     }
 
     std::string_view name_;
+    std::uint32_t largest_glyph_;
     std::unique_ptr<FT_LibraryRec_, decltype(&FT_Done_FreeType)> library_ = {nullptr, FT_Done_FreeType};
     FT_Face face_ = nullptr;  // the library owns it
     float scale_ = 1;

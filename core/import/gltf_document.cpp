@@ -1,5 +1,7 @@
 #include "core/import/gltf_document.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -150,7 +152,9 @@ const List& Document::list(std::string_view key) {
 
 Resource Document::open_uri(const JsonCursor& uri) {
     const std::string text = uri.text();
-    if (text.starts_with("data:")) return {.bytes = decoded_.emplace_back(decode_data_uri(text, uri))};
+    // A URI's scheme may be in either case.
+    if (strncasecmp(text.c_str(), "data:", 5) == 0)
+        return {.bytes = decoded_.emplace_back(decode_data_uri(text, uri))};
     const std::size_t mark = text.find_first_of(":/");
     if (mark != std::string::npos && text[mark] == ':') uri.expected("a relative path or a data URI");
     const base::Path file = sources_.resolve(path_, percent_decode(text));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/scene/limits.hpp"
 
 namespace acrender::importer {
 namespace {
@@ -55,6 +56,8 @@ base::Path Sources::resolve(const base::Path& referrer, const base::Path& refere
 base::Bytes read_source(const base::Path& path) {
     const base::MappedFile file(path);
     refuse_lfs_pointer(file.bytes(), path);
+    if (file.bytes().size() > scene::max_blob_bytes)
+        base::fail_input("{}: is larger than {} MiB. Use a smaller file.", path, scene::max_blob_bytes >> 20);
     return {file.bytes().begin(), file.bytes().end()};
 }
 

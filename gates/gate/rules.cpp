@@ -1,9 +1,11 @@
 #include "gates/gate/rules.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/error.hpp"
 #include "core/base/versions.hpp"
+#include "core/image/png_file.hpp"
 #include "gates/replay/selection.hpp"
 #include "gates/report/run_reader.hpp"
 
@@ -14,6 +16,7 @@ namespace {
 using importer::JsonCursor;
 
 constexpr std::size_t most_rules = 10'000;
+constexpr std::uint64_t most_mask_pixels = std::uint64_t{1} << 32;
 
 Rect read_rect(const JsonCursor& json) {
     const std::vector<JsonCursor> items = json.items(4, 4);
@@ -42,6 +45,33 @@ Rule read_rule(const JsonCursor& json) {
         for (const JsonCursor& item : value->items(1, 1000)) rule.ignore.push_back(read_rect(item));
     }
     return rule;
+}
+
+// One name for each file, however it is spelt.
+base::Path identity_of(const base::Path& file) {
+    std::error_code missing;
+    return canonical(file, missing);
+}
+
+// From the headers alone, before any mask is decoded.
+void limit_masks(const base::Path& path, const std::vector<JsonCursor>& rules) {
+    std::set<base::Path> files;
+    std::uint64_t pixels = 0;
+    for (const JsonCursor& rule : rules) {
+        const auto name = rule.find("mask");
+        if (!name) continue;
+        const base::Path file = path.parent_path() / name->text();
+        if (!files.insert(identity_of(file)).second) continue;
+        try {
+            const image::PngHeader header = image::PngFile(file).header();
+            pixels += std::uint64_t{header.width} * header.height;
+        } catch (const base::Error& error) {
+            name->fail(error.what());
+        }
+        if (pixels > most_mask_pixels)
+            name->fail(
+                base::format("takes the masks over {} pixels. Use \"ignore\" for some.", most_mask_pixels));
+    }
 }
 
 std::shared_ptr<const Mask> united(const Mask& first, const Mask& second) {
@@ -115,11 +145,13 @@ Rules read_rules(const base::Path& path) {
     root.allow_keys({"$schema", "schemaVersion", "rules"});
     Rules rules = {.inputs = {path}};
     std::map<base::Path, std::shared_ptr<const Mask>> masks;
-    for (const JsonCursor& json : root.at("rules").items(0, most_rules)) {
+    const std::vector<JsonCursor> items = root.at("rules").items(0, most_rules);
+    limit_masks(path, items);
+    for (const JsonCursor& json : items) {
         Rule& rule = rules.rules.emplace_back(read_rule(json));
         if (const auto value = json.find("mask")) {
             const base::Path file = path.parent_path() / value->text();
-            std::shared_ptr<const Mask>& mask = masks[file];
+            std::shared_ptr<const Mask>& mask = masks[identity_of(file)];
             try {
                 if (!mask) mask = read_mask(rules.inputs.emplace_back(file));
             } catch (const base::Error& error) {

@@ -67,6 +67,19 @@ bool catch_exit() {
     return true;
 }
 
+// exit() destroys its thread's variables before it runs any handler, so this stops it before globals are
+// gone, and before glibc's list of handlers is freed twice by two threads. A thread that simply ends has no
+// activity left. catch_exit() is for the driver's own threads.
+struct ExitTrap {
+    ~ExitTrap() {
+        std::unique_lock lock(shared.mutex);
+        const bool busy = std::any_of(shared.activities.begin(), shared.activities.end(),
+                                      [](const Activity* activity) { return activity->thread == gettid(); });
+        lock.unlock();
+        if (busy && shared.armed) on_signal(driver_exit);
+    }
+};
+
 // Lets the handler run after this thread has overflowed its stack.
 class SignalStack {
 public:
@@ -144,6 +157,7 @@ bool diagnose(Message& message, int cause, std::chrono::duration<double> timeout
 Activity::Activity(std::string description)
     : text(std::move(description)), start(std::chrono::steady_clock::now()), thread(gettid()) {
     thread_local const SignalStack stack;
+    thread_local const ExitTrap trap;
     const std::lock_guard guard(shared.mutex);
     shared.activities.push_back(this);
 }

@@ -61,6 +61,17 @@ void list_journal(const base::Path& path, Listing& listing) {
     }
 }
 
+// On a full disk the earlier verdict has to go all the same, and clearing it makes room.
+void save_journal(const base::Path& path, const Listing& listing) {
+    std::string journal;
+    for (const auto& [name, hash] : listing) journal += base::format("{} {}\n", hash, name);
+    try {
+        base::write_file(path, journal);
+    } catch (const base::Error&) {
+        // The run's first write reports the cause.
+    }
+}
+
 }  // namespace
 
 FolderLock::~FolderLock() {
@@ -134,11 +145,7 @@ void OutputFolder::clear_earlier_run() {
     for (const auto& entry : listing) check(entry.first);
 
     // The verdict goes first, and the list of files last.
-    if (!indexes.empty()) {
-        std::string journal;
-        for (const auto& [name, hash] : listing) journal += base::format("{} {}\n", hash, name);
-        base::write_file(path_ / journal_file, journal);
-    }
+    if (!indexes.empty()) save_journal(path_ / journal_file, listing);
     for (const std::string& index : indexes) remove_file(path_ / index);
     std::set<base::Path, std::greater<>> folders = {path_};
     for (const auto& [name, hash] : listing) {
@@ -164,6 +171,10 @@ void OutputFolder::add_inputs(const std::vector<base::Path>& inputs) {
 }
 
 void OutputFolder::check(const std::string& name) const {
+    if (const base::Path above = (path_ / name).parent_path();
+        name.find('/') != std::string::npos && !lies_in(above, path_)) {
+        base::fail_input("{}: is a link that leads out of the output folder. Remove it.", above);
+    }
     if (!is_file(path_ / name)) return;
     if (std::find(foreign_.begin(), foreign_.end(), name) != foreign_.end()) {
         base::fail_input(

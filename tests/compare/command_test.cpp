@@ -201,7 +201,8 @@ TEST_CASE_METHOD(Workspace, "compare loads no graphics library") {
 
 // Sanitizers reserve far more than this limit.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-TEST_CASE_METHOD(Workspace, "images of 64 MiB with a cluster at every fourth pixel are compared in 32 MiB") {
+TEST_CASE_METHOD(Workspace, "images of 64 MiB with a cluster at every fourth pixel are compared in 32 MiB",
+                 "[full-size]") {
     constexpr std::uint32_t side = 4096;
     for (const std::uint8_t dot : {0, 255}) {
         const image::PngHeader header{.width = side, .height = side};

@@ -84,8 +84,9 @@ TEST_CASE("a kill at any moment of approve leaves the old baseline or the new on
     int current = 1;
     for (int trial = 0; trial < 60; ++trial) {
         const std::string delay = base::format("{:.4f}", seconds * random.between(0.2F, 1.3F));
-        test::run_program(dir.path(), {"timeout", "-s", "KILL", delay, test::build_dir() / "bin/toy",
-                                       "approve", std::to_string(1 - current), "--expected", "expected"});
+        test::run_program(dir.path(),
+                          {"timeout", "--foreground", "-s", "KILL", delay, test::build_dir() / "bin/toy",
+                           "approve", std::to_string(1 - current), "--expected", "expected"});
         auto found = contents_of(expected);
         if (!swappable) {
             std::erase_if(found, [](const auto& file) {

@@ -20,33 +20,6 @@ void check_triangle(const scene::Scene& imported) {
     check_near(corners_of(imported.meshes.at(0)).at(2).position, {0, 1, 0});
 }
 
-// Uses most of what the importer reads.
-void add_everything(Sample& sample) {
-    sample.add<std::uint16_t>({0, 1, 2}, 1);
-    sample.add_floats({0, 0, 1, 0, 0, 1}, 2);
-    sample.add<std::uint8_t>({0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 4);
-    sample.add_floats({1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0}, 4);
-    sample.add_floats({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}, 16);
-    sample.add_accessor(R"('componentType':5126,'count':3,'type':'VEC3',
-        'sparse':{'count':2,'indices':{'bufferView':1,'componentType':5123},'values':{'bufferView':0}})");
-    sample.json["images"] = base::format("[{{'bufferView':{}}}]", sample.add_png(9));
-    sample.json["textures"] = "[{'source':0,'sampler':0}]";
-    sample.json["samplers"] = "[{'minFilter':9729}]";
-    sample.json["materials"] = R"([{'alphaCutoff':1,'pbrMetallicRoughness':{'baseColorFactor':[1,1,1,1],
-        'baseColorTexture':{'index':0,'extensions':{'KHR_texture_transform':{'scale':[1,2]}}}}}])";
-    sample.json["meshes"] =
-        R"([{'weights':[1],'primitives':[{'indices':1,'material':0,'mode':5,'targets':[{'POSITION':6}],
-        'attributes':{'POSITION':0,'NORMAL':6,'COLOR_0':4,'TEXCOORD_0':2,'JOINTS_0':3,'WEIGHTS_0':4}}]}])";
-    sample.json["skins"] = "[{'joints':[1],'inverseBindMatrices':5}]";
-    sample.json["cameras"] = "[{'type':'perspective','perspective':{'yfov':1,'znear':1,'zfar':9}}]";
-    sample.json["extensions"] =
-        "{'KHR_lights_punctual':{'lights':[{'type':'spot','intensity':5,'spot':{'outerConeAngle':1}}]}}";
-    sample.json["nodes"] = R"([{'mesh':0,'skin':0,'children':[1]},
-        {'mesh':0,'scale':[1,2,3],'rotation':[0,0,0,1],'extensions':{'KHR_lights_punctual':{'light':0},
-         'EXT_mesh_gpu_instancing':{'attributes':{'TRANSLATION':0}}}},{'camera':0,'translation':[0,0,5]}])";
-    sample.json["scenes"] = "[{'nodes':[0,2]}]";
-}
-
 // Replaces one number or drops one key, which keeps the JSON well formed and so gets past the parser.
 void damage_json(base::Bytes& bytes, base::Random& random) {
     constexpr std::array values = {"0",          "1",    "2",    "3",     "6",    "-1", "0.5", "65536",

@@ -48,6 +48,9 @@ private:
     std::map<std::string, std::size_t> counts_;
 };
 
+// Uses most of what the importer reads.
+void add_everything(Sample& sample);
+
 // The vertex of each index.
 std::vector<scene::Vertex> corners_of(const scene::Mesh& mesh);
 scene::Contents contents_of(const scene::Scene& imported);

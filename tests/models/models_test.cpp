@@ -32,7 +32,8 @@ std::size_t drawn_pixels(const image::Image& frame) {
 
 }  // namespace
 
-TEST_CASE("every model bakes and looks the same on both backends, or is refused as glTF requires") {
+TEST_CASE("every model bakes and looks the same on both backends, or is refused as glTF requires",
+          "[full-size]") {
     const auto folder = test::test_data("gltf");
     if (!folder) return;
     const std::map<std::string, std::string> refused = {{"Compatibility_04", "minVersion"},

@@ -1,3 +1,6 @@
 acrender_tests(perf LINK acrender::perf acrender::render acrender::import acrender::backends ${CMAKE_DL_LIBS} LABELS driver)
 add_library(perf_plugin MODULE plugin/plugin.cpp)
 add_dependencies(perf_tests acrender fixtures perf_plugin)
+if(ACRENDER_SANITIZE)
+    target_compile_definitions(perf_tests PRIVATE ACRENDER_SANITIZED)
+endif()

@@ -19,6 +19,13 @@ namespace acrender::perf {
 
 namespace {
 
+// A sanitizer has its own operator new, so allocations are not counted.
+#ifdef ACRENDER_SANITIZED
+constexpr bool sanitized = true;
+#else
+constexpr bool sanitized = false;
+#endif
+
 using Catch::Contains;
 
 // Clears a target in a pass with nested scopes. `work` is given the frame's number, and returns the red.
@@ -64,7 +71,7 @@ constexpr std::string_view small_scene = R"({
 
 }  // namespace
 
-TEST_CASE("the program's allocations on this thread are counted, and a driver's are not") {
+TEST_CASE("the program's allocations on this thread are counted, and a driver's are not", "[full-size]") {
     void* plugin = dlopen((test::build_dir() / "lib/libperf_plugin.so").c_str(), RTLD_NOW);
     REQUIRE(plugin != nullptr);
     void* entry = dlsym(plugin, "allocate_in_plugin");
@@ -100,7 +107,7 @@ TEST_CASE("a capture counts and times the work of the timed frames") {
         const Profile profile = capture_toy(toy, driver, overlap);
         const CheckpointProfile& only = profile.checkpoints.at(0);
         CHECK(profile.problems().empty());
-        CHECK(only[Count::allocations].value() == 0.1);
+        if (!sanitized) CHECK(only[Count::allocations].value() == 0.1);
         CHECK(only[Count::passes].value() == 1);
         CHECK(only[Clock::gpu].size() == 10);
         CHECK(only[Clock::cpu].at(4) >= 20);
@@ -121,7 +128,8 @@ TEST_CASE("a last timed frame that is not replay's is a problem") {
     for (const test::Driver& driver : test::drivers()) CHECK(capture_toy(toy, driver).problems().size() == 1);
 }
 
-TEST_CASE("a steady frame of a fixture allocates, writes and builds nothing, and has few barriers") {
+TEST_CASE("a steady frame of a fixture allocates, writes and builds nothing, and has few barriers",
+          "[full-size]") {
     const std::string name = GENERATE("route", "city", "effects");
     const auto subject = render::make_subject(
         name, importer::load_scene(test::build_dir() / "fixtures" / (name + ".bin"), {}));
@@ -156,7 +164,7 @@ TEST_CASE("the perf commands") {
         const CheckpointProfile front = read_profile(folder / "out/perf.json").checkpoints.at(0);
         CHECK(front[Count::triangles].value() == 12 + 1);  // one crate, and the copy into the 8-bit frame
         CHECK(front[Count::visible_instances].value() == 1);
-        CHECK(front[Count::allocations].value() == 0);
+        if (!sanitized) CHECK(front[Count::allocations].value() == 0);
         CHECK(front[Count::pipelines_before].value() >= 1);
         CHECK_THAT(test::read_text(folder / "frames/manifest.json"), Contains(front.pixel_hash));
         CHECK_THAT(test::read_text(folder / "out/perf.csv"), Contains("\"front\",vk,"));

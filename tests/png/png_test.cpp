@@ -8,6 +8,7 @@
 #include "core/image/png_deflate.hpp"
 #include "core/image/png_strips.hpp"
 #include "core/image/simd.hpp"
+#include "tests/png/libpng_reader.hpp"
 #include "tests/png/png_maker.hpp"
 #include "tests/support/environment.hpp"
 
@@ -16,38 +17,6 @@ using namespace acrender::test;
 using Catch::Contains;
 
 namespace {
-
-// libpng's whole-image reader, with any warning taken as a refusal if `strict`.
-std::optional<Bytes> libpng_pixels(base::ByteView file, bool strict = true) {
-    struct Refused : std::exception {};
-    const png_error_ptr refuse = [](png_structp, const char*) { throw Refused(); };
-    const png_error_ptr ignore = [](png_structp, const char*) {};
-    png_structp png =
-        png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, refuse, strict ? refuse : ignore);
-    png_infop info = png_create_info_struct(png);
-    png_set_read_fn(png, &file, [](png_structp self, png_bytep out, std::size_t size) {
-        auto& rest = *static_cast<base::ByteView*>(png_get_io_ptr(self));
-        if (size > rest.size()) throw Refused();
-        std::memcpy(out, rest.data(), size);
-        rest = rest.subspan(size);
-    });
-    std::optional<Bytes> pixels = Bytes();
-    try {
-        png_read_png(png, info, PNG_TRANSFORM_EXPAND | PNG_TRANSFORM_SCALE_16 | PNG_TRANSFORM_GRAY_TO_RGB,
-                     nullptr);
-        const std::size_t channels = png_get_channels(png, info);
-        const std::size_t width = png_get_image_width(png, info);
-        pixels->resize(width * png_get_image_height(png, info) * 4, 255);
-        for (std::size_t i = 0; i < pixels->size() / 4; ++i) {
-            std::memcpy(&(*pixels)[i * 4], png_get_rows(png, info)[i / width] + i % width * channels,
-                        channels);
-        }
-    } catch (const Refused&) {
-        pixels.reset();
-    }
-    png_destroy_read_struct(&png, &info, nullptr);
-    return pixels;
-}
 
 std::optional<Bytes> our_pixels(const Bytes& file) {
     try {

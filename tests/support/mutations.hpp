@@ -47,6 +47,7 @@ inline void check_mutations(const base::Bytes& whole, std::string_view name,
             read(damaged);
         } catch (const base::Error& error) {
             ++refused;
+            CAPTURE(error.what());
             REQUIRE(error.code() == base::ExitCode::bad_input);
             REQUIRE_THAT(error.what(), Catch::Contains(std::string(name)));
         }

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/image/image.hpp"
+#include "core/image/png_file.hpp"
 #include "tests/support/mutations.hpp"
 
 using namespace acrender;
@@ -72,6 +73,16 @@ TEST_CASE("a bad size, a file that is no font and too many glyphs are refused") 
     std::vector<std::uint32_t> many(2000);
     std::iota(many.begin(), many.end(), 0);
     CHECK_THAT(test::error_of([&] { bake(512, many); }).what(), Contains("do not fit"));
+}
+
+TEST_CASE("glyphs that dwarf the em are damage, and are not drawn") {
+    base::Bytes font = dejavu();
+    const std::size_t entry = base::text_of(font).find("head");
+    const std::size_t units_per_em = image::big_endian(base::ByteView(font).subspan(entry + 8)) + 18;
+    font[units_per_em] = 0;
+    font[units_per_em + 1] = 16;
+    const auto bake_it = [&] { importer::bake_font(font, "a.ttf", 16, std::array<std::uint32_t, 1>{'A'}); };
+    CHECK_THAT(test::error_of(bake_it).what(), Contains("damaged glyph"));
 }
 
 TEST_CASE("a damaged font gives glyphs inside their atlas or is refused") {

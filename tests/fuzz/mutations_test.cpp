@@ -1,0 +1,56 @@
+// Seeded damage to every kind of input, and the inputs with which libFuzzer once found faults.
+#include "tests/support/mutations.hpp"
+
+#include "tests/fuzz/readers/readers.hpp"
+#include "tests/fuzz/seeds.hpp"
+
+using namespace acrender;
+
+namespace {
+
+void mutate(std::string_view kind) {
+    const fuzz::Reader& reader = fuzz::reader_of(kind);
+    const test::ScratchDir folder;
+    const std::vector<base::Bytes> seeds = fuzz::make_seeds(kind, folder.path());
+    const auto read = [&](base::ByteView input) { reader.read(input, folder.path()); };
+    const auto damage = [&](base::Bytes& bytes, base::Random& random) {
+        bytes = seeds[random.below(seeds.size())];
+        if (!reader.is_json || random.below(4) == 0) return test::damage_bytes(bytes, random);
+        for (std::uint32_t edits = 1 + random.below(2); edits > 0; --edits)
+            fuzz::swap_json_value(bytes, random);
+    };
+    // A message may name any file in the folder, or a mask or model instead.
+    test::check_mutations(seeds[0], "", read, damage);
+
+    std::error_code none;
+    for (const auto& finding :
+         std::filesystem::directory_iterator(test::source_dir() / "tests/fuzz/findings" / kind, none)) {
+        CAPTURE(finding.path());
+        try {
+            read(base::read_file(finding.path()));
+        } catch (const base::Error& error) {
+            CAPTURE(error.what());
+            CHECK(error.code() == base::ExitCode::bad_input);
+        }
+    }
+}
+
+}  // namespace
+
+TEST_CASE("damaged input is refused, or is used without a fault") {
+    for (const fuzz::Reader& reader : fuzz::readers()) {
+        DYNAMIC_SECTION(reader.kind) { mutate(reader.kind); }
+    }
+}
+
+// scripts/fuzz runs this in an empty folder.
+TEST_CASE("write the seeds", "[.seeds]") {
+    for (const fuzz::Reader& reader : fuzz::readers()) {
+        const base::Path folder = std::filesystem::current_path() / reader.kind;
+        int number = 0;
+        for (const base::Bytes& seed : fuzz::make_seeds(reader.kind, folder)) {
+            base::write_file(folder / "corpus" / base::format("seed-{}", number++), seed);
+            CHECK_NOTHROW(reader.read(seed, folder));
+        }
+    }
+}
