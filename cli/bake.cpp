@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/import_options.hpp"
 #include "core/scene/file.hpp"
+#include "gates/report/result_files.hpp"
 
 namespace acrender::cli {
 
@@ -14,6 +15,7 @@ struct Settings {
 
 base::ExitCode run(const Settings& settings) {
     base::refuse_overwriting(settings.source, settings.output);
+    gates::refuse_writing_in_baseline(settings.output);
     scene::refuse_replacing_other_file(settings.output);
     const scene::Scene scene = importer::load_scene(settings.source, settings.import);
     scene::write_scene_file(scene, settings.output);

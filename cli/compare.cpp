@@ -93,8 +93,16 @@ ExitCode finish_folders(const Settings& settings, const std::vector<PairResult>&
     return passed == pairs.size() ? ExitCode::passed : ExitCode::gate_failed;
 }
 
-// Refuses outputs that would cost the user an image, then clears the verdict of an earlier run.
-void prepare_outputs(const Settings& settings) {
+// Removes the verdicts of an earlier run, and returns the folder for the reports if there is one.
+std::unique_ptr<gates::OutputFolder> drop_verdicts(const Settings& settings) {
+    const std::vector inputs = {settings.expected, settings.actual, settings.rule.mask};
+    gates::drop_earlier_result(settings.json, gates::ResultKind::comparison, inputs);
+    if (settings.report.empty()) return nullptr;
+    return std::make_unique<gates::OutputFolder>(settings.report, inputs, gates::OutputFolder::Frames::none);
+}
+
+// Refuses outputs that would cost the user a file.
+void check_outputs(const Settings& settings) {
     for (const base::Path* input : {&settings.expected, &settings.actual, &settings.rule.mask}) {
         base::refuse_overwriting(*input, settings.json);
         base::refuse_overwriting(*input, settings.diff);
@@ -110,14 +118,13 @@ void prepare_outputs(const Settings& settings) {
         base::fail_input("{}: is both the JSON result and the diff image. Give them different paths.",
                          settings.json);
     }
-    if (is_regular_file(settings.json, ignored)) remove(settings.json, ignored);
+    gates::check_result_path(settings.json, gates::ResultKind::comparison);
 }
 
 ExitCode run(const Settings& settings) {
-    prepare_outputs(settings);
-    std::optional<gates::OutputFolder> report;
-    if (!settings.report.empty())
-        report.emplace(settings.report, std::vector{settings.expected, settings.actual, settings.rule.mask});
+    const std::unique_ptr<gates::OutputFolder> report = drop_verdicts(settings);
+    check_outputs(settings);
+    if (report) gates::check_reports(*report);
     std::error_code ignored;
     const bool folders = is_directory(settings.expected, ignored) || is_directory(settings.actual, ignored);
     const gates::CompareOptions options = settings.rule.load();
@@ -170,6 +177,7 @@ void add_compare(Program& program) {
     command.option("--diff", "PATH", settings.diff,
                    "Write a diff image if pixels differ; for folders, a folder of them");
     command.option("--report", "DIR", settings.report, "Write HTML, JUnit, Markdown and JSON reports here");
+    command.on_misuse = [&settings] { drop_verdicts(settings); };
     command.action = [&settings] { return run(settings); };
 }
 

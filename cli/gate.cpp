@@ -61,6 +61,10 @@ void add_gate(Program& program, const SubjectProvider& provider) {
         *std::find_if(command.arguments.begin(), command.arguments.end(),
                       [](const Argument& argument) { return argument.names == "--max-fraction"; });
     fraction.default_text += base::format(", or {} with MSAA", gates::msaa_max_fraction);
+    command.on_misuse = [&gate, subject] {
+        const gates::OutputFolder without_verdict(
+            gate.out.empty() ? default_output(subject(), "gate") : gate.out, {});
+    };
     command.action = [&settings, &fraction, subject] { return run(subject(), settings, fraction.given); };
 }
 

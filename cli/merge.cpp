@@ -33,6 +33,9 @@ void add_merge(Program& program) {
     auto& settings = command.state<Settings>();
     command.positional("RUN_DIR", settings.runs, "The folder of each shard");
     command.option("--out", "DIR", settings.out, "Where the whole run goes").required();
+    command.on_misuse = [&settings] {
+        if (!settings.out.empty()) gates::merge_output(settings.runs, settings.out);
+    };
     command.action = [&settings] { return run(settings); };
 }
 

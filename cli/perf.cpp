@@ -13,23 +13,39 @@ namespace acrender::cli {
 
 namespace {
 
+using gates::ResultKind;
+
 struct Settings {
     CaptureArguments capture;
     base::Path out, json, csv, trace, report;
     base::Path budget, reference;
 };
 
+struct Findings {
+    perf::Profile profile;
+    std::vector<perf::BudgetCheck> checks;
+};
+
 // With --out, or with no file named, each report that has no name goes into the folder.
-void name_outputs(Settings& settings, const gates::SubjectSource& source) {
+Outputs outputs_of(Settings& settings, const Findings& found) {
     const std::array files = {std::pair(&settings.json, "perf.json"), std::pair(&settings.csv, "perf.csv"),
                               std::pair(&settings.trace, "perf-trace.json"),
                               std::pair(&settings.report, "perf.html")};
     const auto unnamed = [](const auto& file) { return file.first->empty(); };
     if (settings.out.empty() && std::all_of(files.begin(), files.end(), unnamed))
-        settings.out = default_output(source, "perf-" + settings.capture.settings.backend);
+        settings.out =
+            default_output(settings.capture.subject(), "perf-" + settings.capture.settings.backend);
     for (const auto& [path, name] : files) {
         if (path->empty() && !settings.out.empty()) *path = settings.out / name;
     }
+    Outputs outputs;
+    outputs.add(settings.json, ResultKind::perf_json,
+                [&] { return perf::json_text(found.profile, found.checks); });
+    outputs.add(settings.csv, ResultKind::perf_csv, [&] { return perf::csv_text(found.profile); });
+    outputs.add(settings.trace, ResultKind::perf_trace, [&] { return perf::trace_text(found.profile); });
+    outputs.add(settings.report, ResultKind::perf_page,
+                [&] { return perf::html_text(found.profile, found.checks); });
+    return outputs;
 }
 
 // The result names a reference only if a limit needs one.
@@ -59,25 +75,27 @@ perf::Budget load_budget(const Settings& settings, const gates::Plan& plan) {
 base::ExitCode run_perf(Settings& settings) {
     const perf::CaptureSettings& capture = settings.capture.settings;
     const gates::SubjectSource source = settings.capture.subject();
-    const gates::Plan plan(source, capture.draw);
-    const perf::Budget budget = load_budget(settings, plan);
+    Findings found;
+    auto& [profile, checks] = found;
+    const Outputs outputs = outputs_of(settings, found);
+    std::optional<gates::Plan> plan;
+    perf::Budget budget;
+    // The budget may name an earlier capture as its reference, so that is known before any is removed.
+    try {
+        budget = load_budget(settings, plan.emplace(source, capture.draw));
+    } catch (...) {
+        outputs.drop_earlier({settings.reference});
+        throw;
+    }
+    std::vector<base::Path> inputs = {settings.budget, settings.reference, budget.reference_file};
+    inputs.insert(inputs.end(), source.inputs.begin(), source.inputs.end());
+    inputs.insert(inputs.end(), plan->loaded.inputs.begin(), plan->loaded.inputs.end());
+    outputs.drop_earlier(inputs);
+    outputs.check(inputs);
     std::optional<perf::Profile> reference;
     if (!budget.reference_file.empty()) reference = perf::read_profile(budget.reference_file);
 
-    perf::Profile profile;
-    std::vector<perf::BudgetCheck> checks;
-    name_outputs(settings, source);
-    Outputs outputs;
-    outputs.add(settings.json, [&] { return perf::json_text(profile, checks); });
-    outputs.add(settings.csv, [&] { return perf::csv_text(profile); });
-    outputs.add(settings.trace, [&] { return perf::trace_text(profile); });
-    outputs.add(settings.report, [&] { return perf::html_text(profile, checks); });
-    std::vector<base::Path> inputs = {settings.budget, settings.reference, budget.reference_file};
-    inputs.insert(inputs.end(), source.inputs.begin(), source.inputs.end());
-    inputs.insert(inputs.end(), plan.loaded.inputs.begin(), plan.loaded.inputs.end());
-    outputs.check(inputs);
-
-    profile = perf::capture(plan, backends::open_device, capture);
+    profile = perf::capture(*plan, backends::open_device, capture);
     // In a process of its own, so that neither run's memory holds the other's driver.
     if (!reference && !budget.reference_backend.empty())
         reference = perf::capture_in_process(perf::own_program(),
@@ -131,33 +149,36 @@ std::vector<std::string> CaptureArguments::repeated_on(const std::string& backen
     return arguments;
 }
 
-void Outputs::add(const base::Path& path, std::function<std::string()> text) {
-    if (!path.empty()) files_.emplace_back(path, std::move(text));
+void Outputs::add(const base::Path& path, ResultKind kind, std::function<std::string()> text) {
+    if (!path.empty()) files_.push_back({path, kind, std::move(text)});
+}
+
+void Outputs::drop_earlier(const std::vector<base::Path>& inputs) const {
+    for (const File& file : files_) {
+        if (file.path != "-") gates::drop_earlier_result(file.path, file.kind, inputs);
+    }
 }
 
 void Outputs::check(const std::vector<base::Path>& inputs) const {
     std::set<base::Path> taken;
     for (const auto& file : files_) {
-        const base::Path& path = file.first;
+        const base::Path& path = file.path;
         std::error_code unwritable;
         const base::Path place = weakly_canonical(absolute(path), unwritable);
         if (!unwritable && !taken.insert(place).second)
             base::fail_input("{}: is named for two reports. Give each a file of its own.", path);
         for (const base::Path& input : inputs) base::refuse_overwriting(input, path);
+        if (path != "-") gates::check_result_path(path, file.kind);
     }
     for (const auto& file : files_) {
-        std::error_code ignored;
-        if (file.first != "-" && is_regular_file(file.first, ignored)) remove(file.first, ignored);
-    }
-    for (const auto& file : files_) {
-        if (file.first != "-") const base::AtomicFile trial(file.first);
+        if (file.path != "-") const base::AtomicFile trial(file.path);
     }
 }
 
 void Outputs::write(const std::string& summary) const {
     std::string written;
     bool printed = false;
-    for (const auto& [path, make] : files_) {
+    for (const auto& [path, kind, make] : files_) {
         const std::string text = make();
         if (path == "-") {
             std::fwrite(text.data(), 1, text.size(), stdout);
@@ -186,6 +207,7 @@ void add_perf(Program& program, const SubjectProvider& provider) {
     command.option("--reference", "RUN.json", settings.reference,
                    "The capture that relative limits refer to");
     settings.capture.add_to(command, provider);
+    command.on_misuse = [&settings] { outputs_of(settings, {}).drop_earlier({settings.reference}); };
     command.action = [&settings] { return run_perf(settings); };
 }
 

@@ -3,6 +3,7 @@
 
 #include "cli/draw_options.hpp"
 #include "gates/perf/capture.hpp"
+#include "gates/report/result_files.hpp"
 
 namespace acrender::cli {
 
@@ -27,15 +28,23 @@ private:
 // A command's reports. An empty path is not written, and "-" is standard output.
 class Outputs {
 public:
-    void add(const base::Path& path, std::function<std::string()> text);
-    // Before the work: exit 2 if one would replace an input or another, and exit 3 if one cannot be written.
-    // It removes an earlier run's, which would otherwise outlast a run that breaks.
+    void add(const base::Path& path, gates::ResultKind kind, std::function<std::string()> text);
+    // Removes an earlier run's, which would otherwise outlast a run that fails. It spares `inputs`.
+    void drop_earlier(const std::vector<base::Path>& inputs = {}) const;
+    // Before the work: exit 2 if one would replace an input, another or a file of the user's, and exit 3 if
+    // one cannot be written.
     void check(const std::vector<base::Path>& inputs) const;
     // Prints the summary too, unless a report goes to standard output.
     void write(const std::string& summary) const;
 
 private:
-    std::vector<std::pair<base::Path, std::function<std::string()>>> files_;
+    struct File {
+        base::Path path;
+        gates::ResultKind kind;
+        std::function<std::string()> text;
+    };
+
+    std::vector<File> files_;
 };
 
 }  // namespace acrender::cli

@@ -28,14 +28,25 @@ struct Judging {
         command.flag("--strict", settings.strict, "Also fail when the verdict is inconclusive");
         command.option("--json", "FILE", json, "Write the comparison; - is standard output");
         command.option("--report", "FILE", report, "Write an HTML page that plots the intervals");
+        command.on_misuse = [this] { drop_earlier(); };
+    }
+
+    Outputs outputs_of(const perf::Comparison& comparison) const {
+        Outputs outputs;
+        outputs.add(json, gates::ResultKind::perf_comparison, [&] { return perf::json_text(comparison); });
+        outputs.add(report, gates::ResultKind::perf_comparison_page,
+                    [&] { return perf::html_text(comparison); });
+        return outputs;
+    }
+
+    void drop_earlier(const std::vector<base::Path>& inputs = {}) const {
+        outputs_of({}).drop_earlier(inputs);
     }
 
     base::ExitCode run(const std::vector<base::Path>& inputs,
                        const std::function<perf::Comparison()>& compare) const {
         perf::Comparison comparison;
-        Outputs outputs;
-        outputs.add(json, [&] { return perf::json_text(comparison); });
-        outputs.add(report, [&] { return perf::html_text(comparison); });
+        const Outputs outputs = outputs_of(comparison);
         outputs.check(inputs);
         comparison = compare();
         outputs.write(perf::summary_text(comparison));
@@ -52,6 +63,7 @@ struct AbSettings {
 };
 
 base::ExitCode run_ab(AbSettings& settings) {
+    settings.judging.drop_earlier();
     for (std::size_t side = 0; side < 2; ++side) {
         if (settings.programs[side].empty()) settings.programs[side] = perf::own_program();
         if (settings.backends[side].empty()) settings.backends[side] = settings.capture.settings.backend;
@@ -84,6 +96,7 @@ void add_perf_compare(Program& program) {
     command.positional("NEW.json", files[1], "The capture to judge");
     judging.add_to(command);
     command.action = [&files, &judging] {
+        judging.drop_earlier({files[0], files[1]});
         return judging.run({files[0], files[1]}, [&] {
             const perf::Profile base = perf::read_profile(files[0]);
             return perf::compare_runs(base, perf::read_profile(files[1]), judging.settings);

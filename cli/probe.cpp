@@ -6,6 +6,7 @@
 
 #include "backends/registry.hpp"
 #include "cli/commands.hpp"
+#include "gates/report/result_files.hpp"
 
 namespace acrender::cli {
 
@@ -34,8 +35,8 @@ std::vector<gates::BackendProbe> probe_every_backend() {
 }
 
 base::ExitCode run_probe(Probing& probing) {
-    // An earlier result must not outlast a driver that crashes.
-    if (std::error_code ignored; is_regular_file(probing.json, ignored)) remove(probing.json, ignored);
+    gates::check_result_path(probing.json, gates::ResultKind::probe);
+    gates::drop_earlier_result(probing.json, gates::ResultKind::probe);
     base::ExitCode code = base::ExitCode::passed;
     std::string error;
     for (const std::string_view name : backends::names) {
@@ -72,8 +73,10 @@ void add_probe(Program& program) {
     command.flag("--validate", probing.device.validate,
                  "Turn on the driver's validation; any message breaks the run");
     command.option("--json", "FILE", probing.json, "Also write the findings as JSON");
+    command.on_misuse = [&probing] { gates::drop_earlier_result(probing.json, gates::ResultKind::probe); };
     command.action = [&probing] { return run_probe(probing); };
     program.on_unsupported = [&probing](std::string_view error) {
+        gates::check_result_path(report_name, gates::ResultKind::probe);
         base::write_json(
             report_name,
             gates::probe_json(probing.probes.empty() ? probe_every_backend() : probing.probes, error));

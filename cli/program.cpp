@@ -38,7 +38,7 @@ class HelpFormatter : public CLI::Formatter {
 };
 
 // CLI11 only splits the line. Values are checked here, so that options and variables are treated alike.
-void declare(CLI::App& parser, const Argument& argument, std::vector<std::string>& values) {
+const CLI::Option* declare(CLI::App& parser, const Argument& argument) {
     CLI::Option* option = nullptr;
     if (argument.kind == Kind::flag) {
         option = parser.add_flag(argument.names)->disable_flag_override();
@@ -49,7 +49,7 @@ void declare(CLI::App& parser, const Argument& argument, std::vector<std::string
             option->expected(1, -1)->allow_extra_args();
     }
     option->description(help_of(argument))->required(argument.is_required);
-    option->each([&values](const std::string& value) { values.push_back(value); });
+    return option;
 }
 
 void take(Argument& argument, const std::string& source, const std::string& value) {
@@ -94,18 +94,33 @@ bool parse(CLI::App& parser, int argc, const char* const* argv) {
 ExitCode run_command(const Program& program, Command& command, int argc, const char* const* argv) {
     CLI::App parser(command.description, program.name + " " + command.name);
     parser.footer(base::format("Example:\n  {}\n\n{}", command.example, exit_codes));
-    std::vector<std::vector<std::string>> values(command.arguments.size());
-    for (std::size_t i = 0; i < values.size(); ++i) declare(parser, command.arguments[i], values[i]);
-    if (!parse(parser, argc, argv)) return ExitCode::passed;
+    std::vector<const CLI::Option*> options(command.arguments.size());
+    for (std::size_t i = 0; i < options.size(); ++i) options[i] = declare(parser, command.arguments[i]);
 
-    for (std::size_t i = 0; i < values.size(); ++i) {
+    // The first mistake is reported, but the rest of the line still says where the outputs are.
+    std::exception_ptr mistake;
+    const auto attempt = [&mistake](const auto& step) {
+        try {
+            step();
+        } catch (const base::Error&) {
+            if (!mistake) mistake = std::current_exception();
+        }
+    };
+    bool answered = false;
+    attempt([&] { answered = !parse(parser, argc, argv); });
+    if (answered) return ExitCode::passed;
+
+    for (std::size_t i = 0; i < options.size(); ++i) {
         Argument& argument = command.arguments[i];
-        for (const std::string& value : values[i]) take(argument, argument.names, value);
+        for (const std::string& value : options[i]->results())
+            attempt([&] { take(argument, argument.names, value); });
         const char* inherited = argument.variable.empty() ? nullptr : std::getenv(argument.variable.c_str());
         if (!argument.given && inherited != nullptr && *inherited != '\0')
-            take(argument, argument.variable, inherited);
+            attempt([&] { take(argument, argument.variable, inherited); });
     }
-    return command.action();
+    if (!mistake) return command.action();
+    if (command.on_misuse) attempt(command.on_misuse);
+    std::rethrow_exception(mistake);
 }
 
 // Only the chosen command gets a parser, which keeps the start of the process short.

@@ -122,6 +122,9 @@ public:
     std::vector<std::string> aliases;
     std::deque<Argument> arguments;
     std::function<base::ExitCode()> action;
+    // Called instead of `action` when the line has a mistake, with every good value stored. It removes the
+    // verdict of an earlier run, which would otherwise be taken for this one's.
+    std::function<void()> on_misuse;
 
     // A new T that lives as long as the command.
     template <class T>

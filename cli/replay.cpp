@@ -1,5 +1,6 @@
 #include "backends/registry.hpp"
 #include "cli/draw_options.hpp"
+#include "gates/report/output_folder.hpp"
 
 namespace acrender::cli {
 
@@ -13,6 +14,10 @@ void add_replay(Program& program, const SubjectProvider& provider) {
         .shows_default("acrender-out/SCENE/BACKEND");
     add_draw_options(command, settings.draw);
     command.flag("--dump-passes", settings.dump_passes, "Also save each pass's attachments under DIR/passes");
+    command.on_misuse = [&settings, subject] {
+        const gates::OutputFolder without_verdict(
+            settings.out.empty() ? default_output(subject(), settings.backend) : settings.out, {});
+    };
     command.action = [&settings, subject] {
         const gates::SubjectSource source = subject();
         if (settings.out.empty()) settings.out = default_output(source, settings.backend);

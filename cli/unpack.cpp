@@ -6,6 +6,7 @@
 #include "cli/import_options.hpp"
 #include "core/scene/subset.hpp"
 #include "gates/replay/selection.hpp"
+#include "gates/report/result_files.hpp"
 
 namespace acrender::cli {
 
@@ -35,6 +36,7 @@ scene::Scene cut(const scene::Scene& whole, const Settings& settings) {
 }
 
 base::ExitCode run(const Settings& settings) {
+    gates::refuse_writing_in_baseline(settings.folder);
     scene::Scene scene = importer::load_scene(settings.scene, settings.import);
     if (!settings.globs.empty()) scene = cut(scene, settings);
     const base::Path json = importer::unpack(scene, settings.folder);

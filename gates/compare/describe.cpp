@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.hpp"
+#include "gates/report/json_arrays.hpp"
 
 namespace acrender::gates {
 
@@ -88,8 +89,7 @@ base::Json json_of(const Comparison& comparison) {
     }
     json["notes"] = comparison.notes;
     json["clusterCount"] = comparison.cluster_count;
-    json["clusters"] = base::Json::array();
-    for (const Cluster& cluster : comparison.clusters) json["clusters"].push_back(cluster_json(cluster));
+    json["clusters"] = array_of(comparison.clusters, cluster_json);
     return json;
 }
 

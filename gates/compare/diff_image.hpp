@@ -28,4 +28,7 @@ private:
     std::unique_ptr<std::uint8_t[]> rows_;  // as PNG stores them, unfiltered
 };
 
+// Whether a file was made by DiffImage, whose palette serves as its mark.
+bool is_diff_image(base::ByteView file);
+
 }  // namespace acrender::gates

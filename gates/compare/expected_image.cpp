@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "gates/compare/describe.hpp"
+#include "gates/report/result_files.hpp"
 
 namespace acrender::gates {
 
@@ -23,6 +24,7 @@ ExpectedImage::Verdict ExpectedImage::check(const ImageSource& actual, const bas
                                     summary_of(comparison));
     if (comparison.likely_cause) text += "\nlikely cause: " + comparison.likely_cause->text;
     if (!comparison.passed && !diff_png.empty()) {
+        check_result_path(diff, ResultKind::diff_image);
         base::write_file(diff, diff_png);
         text += "\ndiff image: " + diff.native();
     }

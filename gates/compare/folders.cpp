@@ -7,6 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/progress.hpp"
+#include "gates/report/result_files.hpp"
 
 namespace acrender::gates {
 
@@ -70,18 +71,12 @@ private:
     std::set<base::Path> open_folders_;
 };
 
-bool lies_within(const base::Path& path, const base::Path& folder) {
-    std::error_code error;
-    const base::Path relative = fs::relative(fs::absolute(path), folder, error);
-    return !relative.empty() && *relative.begin() != "..";
-}
-
 void check_folder(const base::Path& folder, const base::Path& diff_folder) {
     std::error_code error;
     if (!fs::exists(folder, error)) base::fail_input("{}: does not exist. Check the path.", folder);
     if (!fs::is_directory(folder, error))
         base::fail_input("{}: is not a folder. Name two files or two folders.", folder);
-    if (!diff_folder.empty() && lies_within(diff_folder, folder)) {
+    if (!diff_folder.empty() && lies_in(diff_folder, folder)) {
         base::fail_input(
             "{}: lies within {}, where diff images would be taken for input. Choose another folder.",
             diff_folder, folder);
@@ -108,17 +103,24 @@ void refuse_diffs_over_inputs(const std::vector<PairResult>& pairs, const Compar
     }
 }
 
-// Left in place, it would pass for this run's.
-void remove_earlier_diff(const base::Path& diff) {
-    std::error_code error;
-    if (fs::is_regular_file(diff, error)) fs::remove(diff, error);
+// Refuses before it removes anything. Left in place, an earlier diff image would pass for this run's.
+void clear_diff_folder(const std::vector<PairResult>& pairs, const CompareOptions& options,
+                       const base::Path& diff_folder) {
+    refuse_writing_in_baseline(diff_folder);
+    if (std::error_code missing; !fs::exists(diff_folder, missing)) return;
+    refuse_diffs_over_inputs(pairs, options, diff_folder);
+    std::set<base::Path> folders;
+    std::vector<base::Path> taken;
+    for (const PairResult& pair : pairs) {
+        const base::Path diff = diff_folder / pair.name;
+        if (folders.insert(diff.parent_path()).second) refuse_writing_in_baseline(diff.parent_path());
+        if (has_content(diff)) check_result_path(taken.emplace_back(diff), ResultKind::diff_image);
+    }
+    for (const base::Path& diff : taken) drop_earlier_result(diff, ResultKind::diff_image);
 }
 
-}  // namespace
-
-PairResult compare_files(const base::Path& expected, const base::Path& actual, const CompareOptions& options,
-                         const base::Path& diff, unsigned threads) {
-    if (!diff.empty()) remove_earlier_diff(diff);
+PairResult compare_pair(const base::Path& expected, const base::Path& actual, const CompareOptions& options,
+                        const base::Path& diff, unsigned threads) {
     base::Bytes diff_png;
     PairResult pair{.name = actual, .expected = expected, .actual = actual};
     pair.comparison =
@@ -130,6 +132,15 @@ PairResult compare_files(const base::Path& expected, const base::Path& actual, c
     return pair;
 }
 
+}  // namespace
+
+PairResult compare_files(const base::Path& expected, const base::Path& actual, const CompareOptions& options,
+                         const base::Path& diff, unsigned threads) {
+    check_result_path(diff, ResultKind::diff_image);
+    drop_earlier_result(diff, ResultKind::diff_image, {expected, actual});
+    return compare_pair(expected, actual, options, diff, threads);
+}
+
 std::vector<PairResult> compare_folders(const base::Path& expected, const base::Path& actual,
                                         const CompareOptions& options, const base::Path& diff_folder) {
     check_folder(expected, diff_folder);
@@ -139,7 +150,7 @@ std::vector<PairResult> compare_folders(const base::Path& expected, const base::
     pairing.add(actual, &PairResult::actual);
     std::vector<PairResult> pairs = pairing.take();
     if (pairs.empty()) base::fail_input("{} and {}: hold no PNG files. Check the paths.", expected, actual);
-    if (!diff_folder.empty()) refuse_diffs_over_inputs(pairs, options, diff_folder);
+    if (!diff_folder.empty()) clear_diff_folder(pairs, options, diff_folder);
 
     const unsigned threads_per_pair = pairs.size() < base::core_count() ? 2 : 1;
     base::ProgressBar progress("Comparing", pairs.size());
@@ -151,12 +162,9 @@ std::vector<PairResult> compare_folders(const base::Path& expected, const base::
         pair.comparison.max_cluster = options.max_cluster;
         try {
             if (pair.status == Status::compared) {
-                PairResult result =
-                    compare_files(pair.expected, pair.actual, options, diff, threads_per_pair);
+                PairResult result = compare_pair(pair.expected, pair.actual, options, diff, threads_per_pair);
                 pair.comparison = std::move(result.comparison);
                 pair.diff = std::move(result.diff);
-            } else if (!diff.empty()) {
-                remove_earlier_diff(diff);
             }
         } catch (const base::Error& error) {
             if (error.code() != base::ExitCode::bad_input) throw;

@@ -23,7 +23,8 @@ struct PairResult {
 };
 
 // Recursive, on all cores, sorted by name. With `diff_folder`, a pair that has differing pixels gets
-// its diff image there, under its name. Exit 2 if neither folder holds a PNG.
+// its diff image there, under its name. Exit 2 if neither folder holds a PNG, or if a diff image
+// could replace any other kind of file.
 std::vector<PairResult> compare_folders(const base::Path& expected, const base::Path& actual,
                                         const CompareOptions& options, const base::Path& diff_folder = {});
 

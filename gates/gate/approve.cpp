@@ -39,16 +39,12 @@ void check_approvable(const Run& run, const ApproveSettings& settings) {
     }
 }
 
-bool has_hash(const base::Path& path, const std::string& hash) {
-    std::error_code missing;
-    return is_regular_file(path, missing) && file_hash(base::MappedFile(path).bytes()) == hash;
-}
-
 // The next baseline, worked out before anything is written.
 class Proposal {
 public:
     Proposal(const ApproveSettings& settings, const Run& run, const Baseline& baseline)
         : entries(baseline.entries()), settings_(settings), run_(run), baseline_(baseline) {
+        adopt_entries();
         for (const Check& check : run.checks) {
             if (matches_any(settings.globs, check.checkpoint)) consider(check);
         }
@@ -70,9 +66,23 @@ private:
         base::Path new_image;
     };
 
+    // All of a renamed scene's entries take its new name, or those not approved now would be cut off from it.
+    void adopt_entries() {
+        std::set<std::string> checkpoints;
+        for (const CheckpointRecord& checkpoint : run_.checkpoints) checkpoints.insert(checkpoint.name);
+        if (std::error_code missing;
+            std::filesystem::equivalent(run_.expected, settings_.expected, missing)) {
+            for (const Check& check : run_.checks) checkpoints.insert(check.checkpoint);
+        }
+        const std::set<std::string> own = baseline_.names_of_scene(run_.scene, checkpoints);
+        for (auto& [name, entry] : entries) {
+            if (own.contains(entry.scene)) entry.scene = run_.scene;
+        }
+    }
+
     void consider(const Check& check) {
-        const BaselineEntry* entry = baseline_.entry(check.checkpoint);
-        if (check.status == Status::obsolete && entry != nullptr && entry->scene == run_.scene) {
+        const auto entry = entries.find(check.checkpoint);
+        if (check.status == Status::obsolete && entry != entries.end() && entry->second.scene == run_.scene) {
             entries.erase(check.checkpoint);
             approval.changes.push_back({check.checkpoint, Action::removed, "the scene no longer has it"});
         } else if (!check.passed() && check.kind != CheckKind::baseline) {
@@ -106,8 +116,7 @@ private:
             .file_hash = run_.files.at(frame.file),
             .pixel_hash = frame.pixel_hash,
             .options = run_.options};
-        if (frame.pixel_hash.size() != 16 ||
-            frame.pixel_hash.find_first_not_of("0123456789abcdef") != std::string::npos) {
+        if (!is_hash(frame.pixel_hash)) {
             base::fail_input("{}: has a damaged pixel hash for '{}'. Repeat the run.", settings_.run,
                              checkpoint.name);
         }

@@ -25,8 +25,7 @@ constexpr const char* staging_folder = ".approving";
 
 std::string read_hash(const JsonCursor& json) {
     std::string hash = json.text();
-    if (hash.size() != 16 || hash.find_first_not_of("0123456789abcdef") != std::string::npos)
-        json.expected("16 hexadecimal digits");
+    if (!is_hash(hash)) json.expected("16 hexadecimal digits");
     return hash;
 }
 
@@ -144,6 +143,15 @@ Baseline::Baseline(base::Path folder) : folder_(std::move(folder)) {
 const BaselineEntry* Baseline::entry(const std::string& name) const {
     const auto found = entries_.find(name);
     return found == entries_.end() ? nullptr : &found->second;
+}
+
+std::set<std::string> Baseline::names_of_scene(const std::string& scene,
+                                               const std::set<std::string>& checkpoints) const {
+    std::set<std::string> names = {scene};
+    for (const auto& [name, known] : entries_) {
+        if (checkpoints.contains(name)) names.insert(known.scene);
+    }
+    return names;
 }
 
 std::string Baseline::image_name(const std::string& name, const std::string& stem) const {

@@ -1,6 +1,8 @@
 // A folder of expected images: plain PNGs, with an index and object maps if `approve` made it.
 #pragma once
 
+#include <set>
+
 #include "core/base/files.hpp"
 #include "gates/replay/selection.hpp"
 
@@ -28,6 +30,10 @@ public:
     const base::Path& folder() const { return folder_; }
     const std::map<std::string, BaselineEntry>& entries() const { return entries_; }
     const BaselineEntry* entry(const std::string& name) const;
+    // The names that a scene has in the entries. A scene that is renamed or baked keeps its checkpoints, so
+    // besides its own name, that is every name under which one of `checkpoints` was approved.
+    std::set<std::string> names_of_scene(const std::string& scene,
+                                         const std::set<std::string>& checkpoints) const;
     // The names of the PNG files in the folder itself, by their stems.
     const std::map<std::string, std::string>& pngs() const { return pngs_; }
 

@@ -162,8 +162,13 @@ private:
         PixelSet differing;
         const Comparison comparison = compare_under(check.rules, expected, actual, {.differing = &differing});
         set_comparison(check, comparison);
-        if (!comparison.passed && context_.rules.expect_failure(check.rules))
-            check.status = Status::expected_failure;
+        if (!comparison.passed && context_.rules.expect_failure(check.rules)) {
+            if (comparison.size_mismatch) {
+                check.notes.emplace_back("expectFailure does not excuse this, because no pixel was compared");
+            } else {
+                check.status = Status::expected_failure;
+            }
+        }
         find_needed_rules(check, expected, actual);
         if (comparison.passed) return differing;
 

@@ -81,8 +81,8 @@ image::Image with_wrong_gamma(image::Image image) {
 
 }  // namespace
 
-void Fault::apply(rhi::ObservedDraw& observed) const {
-    if (draw && *draw != observed.index) return;
+bool Fault::apply(rhi::ObservedDraw& observed) const {
+    if (draw && *draw != observed.index) return false;
     rhi::DynamicState& state = observed.state;
     rhi::Blend& blend = observed.pipeline.blend;
     if (kind == FaultKind::dropped_object) {
@@ -94,9 +94,12 @@ void Fault::apply(rhi::ObservedDraw& observed) const {
         blend = blend == rhi::Blend::additive ? rhi::Blend::alpha : rhi::Blend::additive;
     } else if (kind == FaultKind::one_pixel_shift) {
         ++state.viewport.x;
-    } else if (kind == FaultKind::no_depth_write) {
+    } else if (kind == FaultKind::no_depth_write && state.depth.write) {
         state.depth.write = false;
+    } else {
+        return false;
     }
+    return true;
 }
 
 std::string Fault::text() const {
@@ -117,6 +120,15 @@ Fault parse_fault(std::string_view text) {
             "for the Nth draw alone");
     }
     return fault;
+}
+
+bool takes_effect(Stage& stage, const Checkpoint& checkpoint, const Fault& fault) {
+    bool changed = false;
+    render_with(stage, checkpoint, [&](rhi::ObservedDraw& draw) {
+        changed = changed || fault.apply(draw);
+        draw.skip = true;
+    });
+    return changed;
 }
 
 image::Image render_frame(Stage& stage, const Checkpoint& checkpoint, const std::optional<Fault>& fault) {

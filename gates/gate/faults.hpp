@@ -27,12 +27,16 @@ struct Fault {
     FaultKind kind = FaultKind::dropped_object;
     std::optional<std::uint32_t> draw = {};  // by its index in the frame; none for every draw
 
-    void apply(rhi::ObservedDraw& observed) const;
+    // Returns whether it changed the draw.
+    bool apply(rhi::ObservedDraw& observed) const;
     std::string text() const;  // "wrong-blend@17"
 };
 
 // The inverse of Fault::text(), for faults of draws. Anything else is exit 2.
 Fault parse_fault(std::string_view text);
+
+// Whether the checkpoint has a draw that the fault changes.
+bool takes_effect(Stage& stage, const Checkpoint& checkpoint, const Fault& fault);
 
 image::Image render_frame(Stage& stage, const Checkpoint& checkpoint, const std::optional<Fault>& fault);
 

@@ -58,7 +58,12 @@ public:
         devices_ = open_devices(factory_, settings_.backends, settings_.draw.options.device);
         plan_ = std::make_unique<Plan>(source_, settings_.draw);
         folder_.add_inputs(plan_->loaded.inputs);
+        for (const Checkpoint& checkpoint : plan_->checkpoints) {
+            for (const std::string& backend : settings_.backends)
+                folder_.check(base::format("{}/{}.png", backend, checkpoint.stem));
+        }
         const std::vector<DeviceRecord> records = load_devices();
+        if (settings_.planted) check_planted(*settings_.planted);
         folder_.open();
         recorder_.update([&](Run& run) { begin(run, records); });
 
@@ -113,6 +118,21 @@ private:
         return records;
     }
 
+    // A fault that never happens would pass for one that the gate has missed.
+    void check_planted(const Fault& fault) const {
+        for (const Checkpoint& checkpoint : plan_->checkpoints) {
+            const auto task = [fault, at = &checkpoint](Stage& stage) {
+                return takes_effect(stage, *at, fault);
+            };
+            if (devices_.back()->post(task).get()) return;
+        }
+        base::fail_input(
+            "--plant {}: no selected checkpoint has a draw that this changes. Name another draw or fault; "
+            "draws "
+            "count from 0.",
+            fault.text());
+    }
+
     // Shards agree on all that decides a verdict.
     std::string plan_key(const Run& run) const {
         std::string text =
@@ -150,18 +170,22 @@ private:
     // A checkpoint that has left the scene must not pass unnoticed.
     void check_leftovers(Run& run, const std::vector<std::string>& names) const {
         const std::set<std::string> present(names.begin(), names.end());
+        const std::set<std::string> own = baseline_->names_of_scene(run.scene, present);
         std::set<std::string> accounted;
         const std::vector<std::string> stems = file_stems(names);
         for (std::size_t i = 0; i < names.size(); ++i)
             accounted.insert(baseline_->image_name(names[i], stems[i]));
         for (const auto& [name, entry] : baseline_->entries()) {
-            if (entry.scene != run.scene || present.contains(name)) continue;
+            if (!own.contains(entry.scene) || present.contains(name)) continue;
             accounted.insert(entry.file);
             if (!matches_any(settings_.draw.selection.globs, name)) continue;
             Check& check = run.checks.emplace_back(Check{.checkpoint = name});
             set_comparison(check, {});
             check.status = Status::obsolete;
             check.message = "the baseline has this checkpoint, but the scene does not; approving removes it";
+            if (entry.scene != run.scene)
+                check.notes.push_back(
+                    base::format("it was approved when the scene was called {}", entry.scene));
         }
         std::vector<std::string> strays;
         for (const auto& [stem, file] : baseline_->pngs()) {
@@ -239,10 +263,11 @@ private:
 }  // namespace
 
 Run gate(const SubjectSource& source, const rhi::DeviceFactory& factory, const GateSettings& settings) {
-    check_settings(settings);
     std::vector<base::Path> inputs = source.inputs;
     inputs.insert(inputs.end(), {settings.mask, settings.rules});
     OutputFolder folder(settings.out, inputs);
+    check_settings(settings);
+    check_reports(folder);
     Recorder recorder(folder,
                       {.command = "gate",
                        .scene = source.name,

@@ -47,12 +47,16 @@ void absorb(Run& merged, const Run& shard) {
 
 }  // namespace
 
-Run merge(const std::vector<base::Path>& folders, const base::Path& out) {
+OutputFolder merge_output(const std::vector<base::Path>& folders, const base::Path& out) {
     for (const base::Path& folder : folders) {
         if (lies_in(out, folder))
             base::fail_input("{}: is both an input and the output. Merge into another folder.", folder);
     }
-    OutputFolder output(out, {});
+    return {out, {}};
+}
+
+Run merge(const std::vector<base::Path>& folders, const base::Path& out) {
+    OutputFolder output = merge_output(folders, out);
     std::vector<Run> shards;
     std::map<std::uint32_t, std::size_t> by_index;
     std::vector<std::string> problems;
@@ -96,6 +100,14 @@ Run merge(const std::vector<base::Path>& folders, const base::Path& out) {
         }
     }
     merged.complete = merged.problems.empty();
+    output.check(merged.index_file());
+    if (merged.command == "gate") check_reports(output);
+    // A damaged shard is found before the first write clears an earlier run.
+    base::parallel_for(copies.size(), [&](std::size_t i) {
+        const auto [at, file] = copies[i];
+        read_run_file(folders[at], shards[at], *file);
+        output.check(*file);
+    });
     base::parallel_for(copies.size(), [&](std::size_t i) {
         const auto [at, file] = copies[i];
         output.write(*file, read_run_file(folders[at], shards[at], *file));

@@ -5,6 +5,7 @@
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "gates/perf/reports.hpp"
+#include "gates/report/json_arrays.hpp"
 #include "gates/report/page.hpp"
 #include "report_assets.hpp"
 
@@ -13,19 +14,13 @@ namespace acrender::perf {
 namespace {
 
 using base::Json;
+using gates::array_of;
 
 // Whole numbers stay integers, and what was not counted is null.
 Json number(std::optional<double> value) {
     if (!value) return nullptr;
     if (*value == std::floor(*value) && *value < 1e18) return static_cast<std::int64_t>(*value);
     return *value < 1e6 ? std::round(*value * 1e9) / 1e9 : *value;
-}
-
-template <class Item, class Convert>
-Json array_of(const std::vector<Item>& items, const Convert& convert) {
-    Json array = Json::array();
-    for (const Item& item : items) array.push_back(convert(item));
-    return array;
 }
 
 void add_machine(Json& json, const Machine& machine) {
@@ -133,8 +128,7 @@ public:
     enum Track { checkpoints = 1, cpu, gpu, gpu_detail };
 
     void add(const Json& event) {
-        text_.append(text_.empty() ? "" : ",\n")
-            .append(event.dump(-1, ' ', false, Json::error_handler_t::replace));
+        text_.append(text_.empty() ? "" : ",\n").append(gates::compact_json(event));
     }
     void name(std::string_view kind, int track, std::string_view text) {
         add({{"ph", "M"}, {"pid", 1}, {"tid", track}, {"name", kind}, {"args", {{"name", text}}}});

@@ -14,7 +14,7 @@
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/json.hpp"
-#include "gates/report/run.hpp"
+#include "gates/report/reports.hpp"
 
 namespace acrender::gates {
 
@@ -61,14 +61,19 @@ void list_journal(const base::Path& path, Listing& listing) {
     }
 }
 
-// On a full disk the earlier verdict has to go all the same, and clearing it makes room.
-void save_journal(const base::Path& path, const Listing& listing) {
+bool is_report(const std::string& name) {
+    return std::find(presentation_files.begin(), presentation_files.end(), name) != presentation_files.end();
+}
+
+// Returns false if it cannot be written, as on a full disk. The run's first write then reports the cause.
+bool save_journal(const base::Path& path, const Listing& listing) {
     std::string journal;
     for (const auto& [name, hash] : listing) journal += base::format("{} {}\n", hash, name);
     try {
         base::write_file(path, journal);
+        return true;
     } catch (const base::Error&) {
-        // The run's first write reports the cause.
+        return false;
     }
 }
 
@@ -95,11 +100,12 @@ void FolderLock::acquire(const base::Path& folder) {
 
 std::string file_hash(base::ByteView bytes) { return base::hex(base::hash(bytes)); }
 
-bool lies_in(const base::Path& path, const base::Path& folder) {
-    std::error_code ignored;
-    const base::Path inner = fs::weakly_canonical(fs::absolute(path, ignored), ignored) / "";
-    const base::Path outer = fs::weakly_canonical(fs::absolute(folder, ignored), ignored) / "";
-    return !outer.empty() && inner.native().starts_with(outer.native());
+bool is_hash(const std::string& text) {
+    return text.size() == 16 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+bool has_hash(const base::Path& file, const std::string& hash) {
+    return is_file(file) && file_hash(base::MappedFile(file).bytes()) == hash;
 }
 
 bool stays_in(const base::Path& folder, const std::string& name) {
@@ -110,81 +116,114 @@ bool stays_in(const base::Path& folder, const std::string& name) {
            lies_in(folder / path, folder);
 }
 
-OutputFolder::OutputFolder(base::Path path, std::vector<base::Path> inputs)
-    : path_(std::move(path)), inputs_(std::move(inputs)) {
+OutputFolder::OutputFolder(base::Path path, const std::vector<base::Path>& inputs, Frames frames)
+    : path_(std::move(path)) {
     std::error_code missing;
-    for (const base::Path& input : inputs_) {
+    for (const base::Path& input : inputs) {
         if (fs::is_directory(input, missing) && lies_in(path_, input)) {
             base::fail_input("{}: is inside the input {}. Choose an output folder elsewhere.", path_, input);
         }
     }
+    refuse_writing_in_baseline(path_);
+    add_inputs(inputs);
     if (!fs::is_directory(path_, missing)) return;
-    if (is_file(path_ / baseline_file)) {
-        base::fail_input("{}: holds a baseline, which only `approve` changes. Choose another output folder.",
-                         path_);
-    }
     lock_.acquire(path_);
-    clear_earlier_run();
+    drop_earlier_verdict(frames);
 }
 
 OutputFolder::~OutputFolder() {
     if (journal_ >= 0) close(journal_);
 }
 
-void OutputFolder::clear_earlier_run() {
+void OutputFolder::drop_earlier_verdict(Frames frames) {
     Listing listing;
-    std::vector<std::string> indexes;
+    std::vector<std::string> verdict;
     for (const char* index : {manifest_file, report_file}) {
-        if (!is_file(path_ / index)) continue;
+        if (!has_content(path_ / index)) continue;
         const base::Json json = base::Json::parse(base::read_file(path_ / index), nullptr, false);
-        if (list_index(json, listing)) indexes.emplace_back(index);
-        if (!json.is_discarded() && !json.contains("schemaVersion")) foreign_.emplace_back(index);
+        (list_index(json, listing) ? verdict : foreign_).emplace_back(index);
     }
+    const bool indexed = !verdict.empty();
     list_journal(path_ / journal_file, listing);
     std::erase_if(listing, [&](const auto& entry) { return !stays_in(path_, entry.first); });
-    for (const auto& entry : listing) check(entry.first);
-
-    // The verdict goes first, and the list of files last.
-    if (!indexes.empty()) save_journal(path_ / journal_file, listing);
-    for (const std::string& index : indexes) remove_file(path_ / index);
-    std::set<base::Path, std::greater<>> folders = {path_};
     for (const auto& [name, hash] : listing) {
-        const base::Path file = path_ / name;
-        if (is_file(file) && file_hash(base::MappedFile(file).bytes()) == hash) remove_file(file);
-        for (base::Path up = base::Path(name).parent_path(); !up.empty(); up = up.parent_path())
-            folders.insert(path_ / up);
+        earlier_folders_.insert(path_);
+        const base::Path folder = base::Path(name).parent_path();
+        for (base::Path up = folder; !up.empty(); up = up.parent_path()) earlier_folders_.insert(path_ / up);
+        if (!has_hash(path_ / name, hash)) continue;
+        if (is_report(name)) {
+            verdict.push_back(name);
+        } else if (frames == Frames::none && folder != "diff") {
+            base::fail_input(
+                "{}: holds the frames of another run, which would be lost. Choose another folder.", path_);
+        } else {
+            earlier_.insert(name);
+        }
     }
-    for (const base::Path& folder : folders) {
+    for (const std::string& name : verdict) refuse_if_input(name);
+
+    // The journal takes over from the index as the list of files. Without one, they have to go now.
+    const bool listed = !indexed || save_journal(path_ / journal_file, listing);
+    for (const std::string& name : verdict) remove_file(path_ / name);
+    for (const std::string& name : earlier_) refuse_if_input(name);
+    if (!listed) clear_earlier_run();
+}
+
+void OutputFolder::clear_earlier_run() {
+    std::size_t images = 0;
+    for (const std::string& name : earlier_) refuse_if_input(name);
+    for (const std::string& name : std::exchange(earlier_, {})) {
+        remove_file(path_ / name);
+        images += name.ends_with(".png") ? 1 : 0;
+    }
+    for (const base::Path& folder : std::exchange(earlier_folders_, {})) {
         std::error_code missing;
         for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
             const std::string name = entry.path().filename();
-            if (!listing.empty() && name.starts_with(".acrender-") && name.ends_with(".part"))
-                remove_file(entry.path());
+            if (name.starts_with(".acrender-") && name.ends_with(".part")) remove_file(entry.path());
         }
         if (folder != path_) rmdir(folder.c_str());  // only if it is empty
     }
     if (is_file(path_ / journal_file)) remove_file(path_ / journal_file);
+    if (images > 0) {
+        base::print_line(base::format("Removed {} image{} of an earlier run from {}", images,
+                                      images == 1 ? "" : "s", path_));
+    }
 }
 
 void OutputFolder::add_inputs(const std::vector<base::Path>& inputs) {
-    inputs_.insert(inputs_.end(), inputs.begin(), inputs.end());
+    for (const base::Path& input : inputs) {
+        std::error_code missing;
+        if (base::Path real = fs::canonical(input, missing); !missing) inputs_.insert(std::move(real));
+    }
+}
+
+void OutputFolder::refuse_if_input(const std::string& name) const {
+    std::error_code missing;
+    for (base::Path up = fs::canonical(path_ / name, missing); up.has_relative_path();
+         up = up.parent_path()) {
+        if (inputs_.contains(up)) base::refuse_overwriting(path_ / name, path_ / name);
+    }
 }
 
 void OutputFolder::check(const std::string& name) const {
-    if (const base::Path above = (path_ / name).parent_path();
-        name.find('/') != std::string::npos && !lies_in(above, path_)) {
-        base::fail_input("{}: is a link that leads out of the output folder. Remove it.", above);
+    if (name.find('/') != std::string::npos) {
+        const base::Path above = (path_ / name).parent_path();
+        if (!lies_in(above, path_))
+            base::fail_input("{}: is a link that leads out of the output folder. Remove it.", above);
+        refuse_writing_in_baseline(above);
     }
-    if (!is_file(path_ / name)) return;
-    if (std::find(foreign_.begin(), foreign_.end(), name) != foreign_.end()) {
+    const std::lock_guard guard(mutex_);  // open() may be removing the file
+    if (!has_content(path_ / name)) return;
+    refuse_if_input(name);
+    const bool own = name == manifest_file || name == report_file
+                         ? std::find(foreign_.begin(), foreign_.end(), name) == foreign_.end()
+                         : earlier_.contains(name) || files_.contains(name);
+    if (!own) {
         base::fail_input(
-            "{}: was not written by acrender, and would be replaced. Choose another output folder.",
+            "{}: was not written by acrender, or has been edited since, and would be replaced. Remove it, or "
+            "choose another output folder.",
             path_ / name);
-    }
-    for (const base::Path& input : inputs_) {
-        base::refuse_overwriting(input, path_ / name);
-        if (!input.empty() && lies_in(path_ / name, input))
-            base::refuse_overwriting(path_ / name, path_ / name);
     }
 }
 
@@ -196,6 +235,7 @@ void OutputFolder::open() {
     if (error)
         base::fail_run("{}: cannot be created: {}. Choose another output folder.", path_, error.message());
     lock_.acquire(path_);
+    clear_earlier_run();
     journal_ =
         ::open((path_ / journal_file).c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (journal_ < 0)

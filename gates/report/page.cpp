@@ -19,13 +19,13 @@ void append_base64(std::string& text, base::ByteView bytes) {
     }
 }
 
-std::string compact(const base::Json& json) {
+}  // namespace
+
+std::string compact_json(const base::Json& json) {
     return json.dump(-1, ' ', false, base::Json::error_handler_t::replace);
 }
 
-}  // namespace
-
-std::string valid_utf8(const std::string& text) { return base::Json::parse(compact(text)); }
+std::string valid_utf8(const std::string& text) { return base::Json::parse(compact_json(text)); }
 
 std::string escape_markup(const std::string& text) {
     const std::string valid = valid_utf8(text);
@@ -64,7 +64,7 @@ std::string render_page(const Page& page, const base::Json& data) {
 <script type="application/json" id="data">)",
                                     escape_markup(page.title), assets::page_css, page.style);
     // Without '<', no text can end the element.
-    for (const char letter : compact(data)) letter == '<' ? html += "\\u003c" : html += letter;
+    for (const char letter : compact_json(data)) letter == '<' ? html += "\\u003c" : html += letter;
     html += "</script>\n";
     for (std::size_t i = 0; i < page.blobs.size(); ++i) {
         html += base::format(R"(<script type="text/plain" id="blob{}">)", i);

@@ -27,4 +27,7 @@ struct Page {
 
 std::string render_page(const Page& page, const base::Json& data);
 
+// On one line. Bytes that are not UTF-8 become U+FFFD.
+std::string compact_json(const base::Json& json);
+
 }  // namespace acrender::gates

@@ -105,6 +105,11 @@ std::string approve_command(const Run& run, const base::Path& folder) {
     return command;
 }
 
+void check_reports(const OutputFolder& folder) {
+    folder.check(report_file);
+    for (const char* name : presentation_files) folder.check(name);
+}
+
 void write_reports(OutputFolder& folder, const Run& run) {
     folder.write(presentation_files[1], base::bytes_of(junit_report(run)));
     folder.write(presentation_files[2], base::bytes_of(markdown_report(run, folder.path())));

@@ -27,6 +27,9 @@ std::string junit_report(const Run& run);
 // Reads the run's images, whose names are relative to `folder`.
 std::string html_report(const Run& run, const base::Path& folder);
 
+// Before the work: exit 2 if the reports could not be written without loss.
+void check_reports(const OutputFolder& folder);
+
 // Writes presentation_files.
 void write_reports(OutputFolder& folder, const Run& run);
 

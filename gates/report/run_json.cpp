@@ -1,4 +1,5 @@
 #include "gates/report/run_json.hpp"
+#include "gates/report/json_arrays.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -7,13 +8,6 @@ namespace acrender::gates {
 namespace {
 
 using base::Json;
-
-template <class Item, class Convert>
-Json array_of(const std::vector<Item>& items, Convert convert) {
-    Json array = Json::array();
-    for (const Item& item : items) array.push_back(convert(item));
-    return array;
-}
 
 void set_unless_empty(Json& json, const char* key, const std::string& text) {
     if (!text.empty()) json[key] = text;

@@ -235,3 +235,45 @@ TEST_CASE("the commands give the documented exit codes") {
     CHECK_FALSE(exists(dir / "run/report.json"));
     CHECK_FALSE(exists(dir / "run/junit.xml"));
 }
+
+TEST_CASE("an expected failure does not excuse a size mismatch") {
+    Bench bench;
+    bench.settings.backends = {"gl"};
+    bench.make_baseline();
+    bench.set_rules(R"({"expectFailure": true, "reason": "r"})");
+    bench.settings.draw.options.render.size = render::Size{80, 60};
+    CHECK(check_of(bench.gate(), "baseline gl").status == Status::failed);
+}
+
+TEST_CASE("a planted fault that changes no draw is exit 2") {
+    Bench bench;
+    bench.quads().pop_back();  // the only blended draw
+    const std::string fault = GENERATE("wrong-blend@99", "wrong-blend");
+    bench.settings.planted = gates::parse_fault(fault);
+    const base::Error error = test::error_of([&] { bench.gate(); });
+    CHECK(error.code() == base::ExitCode::bad_input);
+    CHECK_THAT(error.what(), Contains("--plant " + fault));
+}
+
+TEST_CASE("a removed checkpoint fails under a scene's new name, and another scene's entries do not") {
+    Bench bench({"other"});
+    bench.settings.backends = {"gl"};
+    const auto gate_as = [&](const std::string& name) {
+        gates::SubjectSource source = gates::source_of(bench.toy);
+        source.name = name;
+        return gates::gate(source, backends::open_device, bench.settings);
+    };
+    bench.make_baseline();
+    bench.toy.shots = {toy::yard("a"), toy::yard("b")};
+    gate_as("source");
+    bench.approve();
+    CHECK(gate_as("baked").passed());
+    bench.toy.shots.pop_back();
+    CHECK(check_of(gate_as("baked"), "baseline", "b").status == Status::obsolete);
+    bench.approve({"a"});
+    CHECK_FALSE(gate_as("renamed").passed());
+    bench.approve();
+    CHECK(gate_as("renamed").passed());
+    CHECK_FALSE(exists(bench.settings.expected / "b.png"));
+    CHECK(exists(bench.settings.expected / "other.png"));
+}

@@ -111,7 +111,8 @@ TEST_CASE("an output folder spares files that were edited, lie outside it, or ar
                                   gates::file_hash(base::bytes_of(std::string("two"))) + " ../outside.txt\n");
     CHECK_THAT(test::error_of([&] { gates::OutputFolder(dir / "out", {dir / "out/input.png"}); }).what(),
                Contains("both an input and an output"));
-    const gates::OutputFolder second(dir / "out", {});
+    gates::OutputFolder second(dir / "out", {});
+    second.open();
     CHECK(exists(dir / "out/edited.png"));
     CHECK(exists(dir / "outside.txt"));
     CHECK_FALSE(exists(dir / "out/input.png"));

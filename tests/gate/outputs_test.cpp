@@ -1,0 +1,111 @@
+// What a mistake on the command line may cost: an earlier verdict, and nothing else.
+#include "tests/gate/support.hpp"
+
+#include <sstream>
+
+using namespace acrender;
+using Catch::Contains;
+
+namespace {
+
+struct Desk : test::ScratchDir {
+    test::ProcessResult run(const std::string& line) const {
+        std::vector<std::string> words;
+        std::istringstream stream(line);
+        for (std::string word; stream >> word;) words.push_back(word);
+        return test::run_toy(*this, words);
+    }
+    int code(const std::string& line) const { return run(line).exit_code; }
+    bool has(const base::Path& name) const { return exists(*this / name); }
+
+    void check_harmless(const std::string& line, const std::string& message) const {
+        CAPTURE(line);
+        const auto before = test::contents_of(path());
+        const test::ProcessResult result = run(line);
+        CHECK(result.exit_code == 2);
+        CHECK_THAT(result.err, Contains(message));
+        CHECK((test::contents_of(path()) == before));
+    }
+};
+
+const std::string one = " --checkpoint shot-0";
+const std::string perf = "perf --frames 12 --warmup 1" + one;
+
+}  // namespace
+
+TEST_CASE_METHOD(Desk, "no output replaces a file of the user's, or goes into a baseline") {
+    REQUIRE(code("replay --out frames" + one) == 0);
+    REQUIRE(code("approve frames --expected base") == 0);
+    base::write_file(*this / "mine/shot-0.png", test::read_text(*this / "frames/shot-0.png"));
+    base::write_file(*this / "scene.json", R"({"schemaVersion": 1, "checkpoints": []})");
+    const std::string pair = "compare base/shot-0.png frames/shot-0.png ";
+
+    for (const std::string& command :
+         {pair, pair + "--diff ", perf + " --json ", perf + " --csv ", perf + " --trace ",
+          perf + " --report ", std::string("probe --json ")}) {
+        check_harmless(command + "scene.json", "scene.json: is not an earlier result");
+        check_harmless(command + "base/baseline.json", "holds a baseline");
+        check_harmless(command + "base/sub/new", "holds a baseline");
+    }
+    check_harmless("compare base/shot-0.png absent.png scene.json", "scene.json");
+    check_harmless("compare base frames --diff mine", "mine/shot-0.png: is not an earlier result");
+    check_harmless("compare mine frames --diff base", "holds a baseline");
+    check_harmless(pair + "frames/manifest.json", "is not an earlier result");
+    check_harmless("compare base mine --report frames", "holds the frames of another run");
+    check_harmless("replay --out base/sub", "holds a baseline");
+    check_harmless("replay --out mine", "mine/shot-0.png: was not written by acrender");
+    for (const std::string name : {"summary.md", "junit.xml", "report.html", "report.json"}) {
+        base::write_file(*this / "site" / name, "mine");
+        check_harmless("gate --out site", name + ": was not written by acrender");
+        check_harmless(pair + "--report site", name + ": was not written by acrender");
+        remove(*this / "site" / name);
+    }
+}
+
+TEST_CASE_METHOD(Desk, "an output may be an empty file, or the command's earlier result") {
+    REQUIRE(code("replay --out a" + one) == 0);
+    REQUIRE(code(perf + " --json baseline.json") == 0);  // which does not make the folder a baseline
+    copy(*this / "a", *this / "b");
+    for (const std::string& command :
+         {std::string("compare a/shot-0.png b/shot-0.png "), std::string("compare a b --report report "),
+          perf + " --out all --json ", std::string("probe --backend gl --json "),
+          std::string("perf-compare baseline.json baseline.json --report page.html --json ")}) {
+        CAPTURE(command);
+        base::write_file(*this / "result", "");
+        CHECK(code(command + "result") == 0);
+        CHECK(code(command + "result") == 0);
+        CHECK(code(command + "result --frobnicate") == 2);
+        CHECK_FALSE(has("result"));
+    }
+    CHECK_FALSE((has("report/junit.xml") || has("all/perf.html") || has("page.html")));
+}
+
+TEST_CASE_METHOD(Desk, "a mistake removes the earlier verdict and keeps the earlier images") {
+    REQUIRE(code("gate --out good" + one) == 0);
+    copy(*this / "good", *this / "damaged", std::filesystem::copy_options::recursive);
+    base::write_file(*this / "damaged/gl/shot-0.png", "damaged");
+    for (const char* line : {"gate --backend gl", "gate --tolerance 999", "gate --frobnicate",
+                             "gate --rules absent", "gate --plant wrong-blend@99", "replay --checkpoint typo",
+                             "replay --msaa x", "merge absent", "merge damaged", "merge"}) {
+        CAPTURE(line);
+        const test::ProcessResult merged = run("merge good --out run");
+        REQUIRE(merged.exit_code == 0);
+        CHECK(code(std::string(line) + " --out run") == 2);
+        for (const char* name : {"report.json", "report.html", "junit.xml", "summary.md"})
+            CHECK_FALSE(exists(*this / "run" / name));
+        CHECK((has("run/vk/shot-0.png") && has("run/gl/shot-0.png")));
+    }
+    CHECK_THAT(run("replay --out run" + one).out, Contains("Removed 2 images of an earlier run from run"));
+    CHECK_FALSE(has("run/vk"));
+    check_harmless("merge good --out good --frobnicate", "--frobnicate");
+}
+
+TEST_CASE_METHOD(Desk, "perf removes its earlier verdict on bad input, unless that is the reference") {
+    REQUIRE(code(perf + " --json p.json") == 0);
+    base::write_file(*this / "budget.json", R"({"reference": {"file": "p.json"},
+        "limits": [{"measure": "triangles", "relative": true, "floor": 1}]})");
+    check_harmless(perf + " --budget budget.json --json p.json", "both an input and an output");
+    check_harmless(perf + " --budget absent.json --reference p.json --json p.json", "absent.json");
+    CHECK(code(perf + " --budget absent.json --json p.json") == 2);
+    CHECK_FALSE(has("p.json"));
+}
