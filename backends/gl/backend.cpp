@@ -280,7 +280,12 @@ private:
             glClientWaitSync(fence, nanoseconds > 0 ? GL_SYNC_FLUSH_COMMANDS_BIT : 0, nanoseconds);
         // A lost context signals every fence.
         context_->check();
-        return result == GL_ALREADY_SIGNALED || result == GL_CONDITION_SATISFIED;
+        if (result == GL_TIMEOUT_EXPIRED) return false;
+        if (result != GL_ALREADY_SIGNALED && result != GL_CONDITION_SATISFIED) {
+            base::fail_run("the OpenGL device '{}' failed a wait for a frame (result {:#x}).",
+                           capabilities.device, result);
+        }
+        return true;
     }
 
     void wait_for(GLsync fence) {
