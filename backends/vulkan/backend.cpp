@@ -95,6 +95,10 @@ Owned<VkSampler> VulkanBackend::make_sampler(const rhi::SamplerDescription& desc
 }
 
 void VulkanBackend::create_sampler(rhi::SamplerHandle sampler, const rhi::SamplerDescription& description) {
+    // Indices are reused, and the placeholders take one more.
+    if (const std::uint32_t most = context_.physical.properties.limits.maxSamplerAllocationCount;
+        sampler.index + 1 >= most)
+        context_.fail(VK_ERROR_TOO_MANY_OBJECTS, "create a sampler");
     rhi::grow_to(samplers_, sampler.index) = make_sampler(description);
 }
 

@@ -71,6 +71,9 @@ void Allocation::invalidate() const {
 
 Buffer Allocator::create_buffer(std::string_view name, VkDeviceSize size, MemoryUse use) {
     const DeviceFunctions& vk = context_.vk;
+    if (size > context_.physical.largest_buffer)
+        context_.fail(VK_ERROR_OUT_OF_DEVICE_MEMORY,
+                      base::format("create '{}' with {} MiB", name, size >> 20));
     Buffer buffer;
     buffer.handle =
         context_.create(vk.CreateBuffer, vk.DestroyBuffer,

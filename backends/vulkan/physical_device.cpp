@@ -153,8 +153,10 @@ PhysicalDevice::PhysicalDevice(const Instance& instance, VkPhysicalDevice device
     require(*this, properties.apiVersion >= VK_API_VERSION_1_3, "Vulkan 1.3");
     if (!capabilities.support_failures.empty()) return;
 
-    VkPhysicalDeviceVulkan12Properties v12 = {.sType =
-                                                  VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+    VkPhysicalDeviceVulkan13Properties v13 = {.sType =
+                                                  VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
+    VkPhysicalDeviceVulkan12Properties v12 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, .pNext = &v13};
     VkPhysicalDeviceVulkan11Properties v11 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, .pNext = &v12};
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
@@ -163,6 +165,7 @@ PhysicalDevice::PhysicalDevice(const Instance& instance, VkPhysicalDevice device
     capabilities.driver =
         base::format("{} {}", std::string_view(v12.driverName), std::string_view(v12.driverInfo));
     capabilities.uuid = rhi::uuid_text(v11.deviceUUID);
+    largest_buffer = v13.maxBufferSize;
 
     Features offered;
     vk.GetPhysicalDeviceFeatures2(handle, offered.linked());

@@ -35,7 +35,7 @@ TEST_CASE_METHOD(Outputs, "a full disk is exit 3, and leaves no earlier verdict 
         succeed(arguments);
         check_fails_to_write(arguments);
         CAPTURE(arguments);
-        CHECK(files_in("out").size() == 0);
+        CHECK(files_in("out").empty());
     }
 }
 

@@ -1,6 +1,7 @@
 // Seeded damage to every kind of input, and the inputs with which libFuzzer once found faults.
 #include "tests/support/mutations.hpp"
 
+#include "core/import/load.hpp"
 #include "tests/fuzz/readers/readers.hpp"
 #include "tests/fuzz/seeds.hpp"
 
@@ -41,6 +42,17 @@ TEST_CASE("damaged input is refused, or is used without a fault") {
     for (const fuzz::Reader& reader : fuzz::readers()) {
         DYNAMIC_SECTION(reader.kind) { mutate(reader.kind); }
     }
+}
+
+TEST_CASE("no damaged scene file opens") {
+    const test::ScratchDir folder;
+    const base::Bytes whole = fuzz::make_seeds("scene-file", folder.path()).front();
+    test::check_mutations(whole, "s.bin", [&](base::ByteView bytes) {
+        remove(folder / "s.bin");
+        base::write_file(folder / "s.bin", bytes);
+        importer::load_scene(folder / "s.bin");
+        REQUIRE(std::equal(bytes.begin(), bytes.end(), whole.begin(), whole.end()));
+    });
 }
 
 // scripts/fuzz runs this in an empty folder.

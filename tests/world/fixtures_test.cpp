@@ -57,7 +57,7 @@ TEST_CASE("every fixture is the same on every driver at four samples", "[full-si
     for (const char* name : {"route", "effects", "city"}) check_drivers_agree(name, 4);
 }
 
-TEST_CASE("the city is as large as benchmarks take it to be") {
+TEST_CASE("the city is as large as benchmarks take it to be", "[full-size]") {
     const scene::Scene city = importer::load_scene(test::build_dir() / "fixtures/city.bin");
     CHECK(city.textures.size() >= 500);
     CHECK(city.terrains.at(0).blocks_x * city.terrains.at(0).blocks_z >= 625);
@@ -71,7 +71,8 @@ TEST_CASE("the city is as large as benchmarks take it to be") {
     CHECK(device.counters().triangles - before >= 300000);
 }
 
-TEST_CASE("a checkpoint has the same bytes alone, in the route, and under a tiny arena budget") {
+TEST_CASE("a checkpoint has the same bytes alone, in the route, and under a tiny arena budget",
+          "[full-size]") {
     const auto subject = test::fixture("route");
     const std::size_t count = subject->checkpoints().size();
     for (const auto& device : test::devices()) {
@@ -89,7 +90,7 @@ TEST_CASE("a checkpoint has the same bytes alone, in the route, and under a tiny
     }
 }
 
-TEST_CASE("turning a feature off changes its checkpoint's pixels") {
+TEST_CASE("turning a feature off changes its checkpoint's pixels", "[full-size]") {
     using Proofs = std::vector<std::pair<std::string, std::vector<std::string>>>;
     const Proofs route = {{"village", {"terrain", "objects", "sky", "clouds", "ui", "nine-slice", "text"}},
                           {"coast", {"water"}},
@@ -168,14 +169,15 @@ void check_a_hundred_frames(const render::Subject& effects, rhi::Device& device,
 
 }  // namespace
 
-TEST_CASE("a hundred frames with every effect, two in flight, leave validation silent and the pixels alone") {
+TEST_CASE("a hundred frames with every effect, two in flight, leave validation silent and the pixels alone",
+          "[full-size]") {
     const auto effects = test::fixture("effects");
     rhi::Device& device = *test::devices().back();
     for (const std::uint32_t samples : device.capabilities().sample_counts)
         check_a_hundred_frames(*effects, device, samples);
 }
 
-TEST_CASE("those frames fail when a barrier is removed", "[validation]") {
+TEST_CASE("those frames fail when a barrier is removed", "[validation][full-size]") {
     const auto effects = test::fixture("effects");
     const rhi::DeviceOptions options = {.validate = true};
     // The first frame ends with a barrier before each of its last passes and before its readback.
