@@ -29,9 +29,13 @@ struct Outputs : test::Workspace {
 }  // namespace
 
 TEST_CASE_METHOD(Outputs, "a full disk is exit 3, and leaves no earlier verdict and no half of a file") {
-    for (const std::string arguments :
-         {"gate old.json --out out", "replay old.json --out out", "perf old.json --frames 2 --out out",
-          "probe --backend vk --json out/probe.json"}) {
+    // On GL, because Mesa 26's lavapipe keeps its memory in a file, which the limit would hit first.
+    succeed("replay old.json --out first");
+    succeed("approve first --expected expected");
+    for (const std::string command :
+         {"gate old.json --expected expected --out out", "replay old.json --out out",
+          "perf old.json --frames 2 --out out", "probe --json out/probe.json"}) {
+        const std::string arguments = command + " --backend gl";
         succeed(arguments);
         check_fails_to_write(arguments);
         CAPTURE(arguments);
