@@ -51,6 +51,10 @@ void PngFile::fail(std::string_view cause) const {
     base::fail_input("{}: is a damaged PNG: {}. Make or fetch the file again.", name_, cause);
 }
 
+void PngFile::require_still() const {
+    if (animated_) base::fail_input("{}: is an animated PNG. Save each frame as a file of its own.", name_);
+}
+
 bool PngFile::is_plain() const {
     return header_.depth == 8 && header_.channels() >= 3 && !header_.interlaced && transparency_.empty();
 }
@@ -165,7 +169,9 @@ void PngFile::read_header(ByteView data) {
 void PngFile::read_other_chunk(std::string_view type, ByteView data) {
     const bool after_pixels = !data_chunks_.empty();
     if (type == "PLTE") {
-        if (after_pixels || !palette_.empty()) fail("its PLTE chunk is out of place");
+        // libpng would drop an earlier tRNS, and make the image opaque.
+        if (after_pixels || !palette_.empty() || !transparency_.empty())
+            fail("its PLTE chunk is out of place");
         if (data.empty() || data.size() % 3 != 0 || data.size() > 768)
             fail("its PLTE chunk has the wrong length");
         palette_ = data;
@@ -175,14 +181,17 @@ void PngFile::read_other_chunk(std::string_view type, ByteView data) {
         const bool indexed = header_.color == PngHeader::palette;
         if (after_pixels || !transparency_.empty() || (indexed && palette_.empty()))
             fail("its tRNS chunk is out of place");
-        if (indexed ? data.size() > palette_.size() / 3 : data.size() != header_.channels() * 2) {
+        // libpng cuts a palette to what the bit depth can index, and drops a tRNS that is longer.
+        const std::size_t entries = std::min(palette_.size() / 3, std::size_t{1} << header_.depth);
+        if (indexed ? data.size() > entries : data.size() != header_.channels() * 2) {
             fail("its tRNS chunk has the wrong length");
         }
         transparency_ = data;
     } else if (type == "gAMA" || type == "cHRM" || type == "sRGB" || type == "iCCP" || type == "cICP") {
         color_chunks_[type] = text_of(data);
-    } else if (type == "acTL") {
-        animated_ = data.size() >= 4 && big_endian(data) > 1;
+    } else if (type == "fdAT" || (type == "acTL" && data.size() >= 4 && big_endian(data) > 1)) {
+        // Even an animation of one frame may keep it in fdAT, and show that in place of IDAT.
+        animated_ = true;
     } else if (type != "IEND" && type[0] <= 'Z') {
         fail(base::format("it needs a chunk, {}, that the standard does not define", type));
     }

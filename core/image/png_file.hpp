@@ -45,7 +45,8 @@ public:
     const std::string& name() const { return name_; }
     base::ByteView bytes() const { return bytes_; }
     const PngHeader& header() const { return header_; }
-    bool animated() const { return animated_; }
+    // Exit 2 for an APNG that shows anything but its static image.
+    void require_still() const;
     // 8-bit RGB or RGBA with no interlacing or colour key: what screenshots are, and what is read fastest.
     bool is_plain() const;
 

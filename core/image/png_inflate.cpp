@@ -311,6 +311,7 @@ void Inflater::read_code_lengths() {
     const std::size_t literals = 257 + take_bits(5);
     const std::size_t distances = 1 + take_bits(5);
     const std::size_t listed = 4 + take_bits(4);
+    // RFC 1951 lets a header list 32 distance codes, but zlib, and so libpng, stops at 30.
     if (literals > literal_symbols || distances > distance_symbols) fail(bad_header);
     std::array<std::uint8_t, header_order.size()> header_lengths{};
     for (std::size_t i = 0; i < listed; ++i) header_lengths[header_order[i]] = take_bits(3);

@@ -16,7 +16,7 @@ class RowDecoder {
 public:
     explicit RowDecoder(const PngFile& file) : file_(file), rest_(file.bytes()) {
         png_structp png = handles_.png =
-            png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, on_warning);
+            png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, ignore_warning);
         handles_.info = png_create_info_struct(png);
         if (handles_.info == nullptr) throw std::bad_alloc();
         png_set_read_fn(png, this, on_read);
@@ -49,11 +49,7 @@ private:
         static_cast<RowDecoder*>(png_get_error_ptr(png))->file_.fail(cause);
     }
 
-    // libpng only warns of a bad Adler-32 or surplus rows. Unused bytes after the stream are harmless.
-    static void on_warning(png_structp png, const char* cause) {
-        const std::string_view text = cause;
-        if (text.starts_with("IDAT") && !text.ends_with("Extra compressed data")) on_error(png, cause);
-    }
+    static void ignore_warning(png_structp /*png*/, const char* /*cause*/) {}
 
     static void on_read(png_structp png, png_bytep out, std::size_t size) {
         RowDecoder& self = *static_cast<RowDecoder*>(png_get_io_ptr(png));
@@ -75,7 +71,8 @@ private:
 class LibpngReader final : public StripReader {
 public:
     explicit LibpngReader(const PngFile& file)
-        : header_(file.header()),
+        : file_(file),
+          header_(file.header()),
           pixel_size_(header_.depth == 16 ? 8 : 4),
           pass_row_(header_.width * pixel_size_) {
         if (!header_.interlaced) decoders_[0] = std::make_unique<RowDecoder>(file);
@@ -99,6 +96,8 @@ public:
                 decoders_[0]->read(first + row * result.stride);
             }
         }
+        // libpng only warns of a bad Adler-32 or surplus rows, and misses them in a later IDAT chunk.
+        if (strip + 1 == strip_count(header_.height)) check_compressed_data(file_);
         return result;
     }
 
@@ -114,6 +113,7 @@ private:
         }
     }
 
+    const PngFile& file_;
     PngHeader header_;
     std::size_t pixel_size_;
     base::Bytes pass_row_;
@@ -121,6 +121,17 @@ private:
 };
 
 }  // namespace
+
+std::uint64_t filtered_size(const PngHeader& header) {
+    if (!header.interlaced) return std::uint64_t{header.row_size()} * header.height;
+    std::uint64_t size = 0;
+    for (unsigned pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; ++pass) {
+        PngHeader reduced = header;
+        reduced.width = PNG_PASS_COLS(header.width, pass);
+        if (reduced.width > 0) size += std::uint64_t{reduced.row_size()} * PNG_PASS_ROWS(header.height, pass);
+    }
+    return size;
+}
 
 std::unique_ptr<StripReader> read_strips_with_libpng(const PngFile& file) {
     return std::make_unique<LibpngReader>(file);

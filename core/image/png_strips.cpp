@@ -15,6 +15,27 @@ using base::ByteView;
 
 static_assert(Inflater::margin >= row_margin);
 
+Inflater::Input compressed_data_of(const PngFile& file) {
+    return [&file, chunks = file.data_chunks(), data = ByteView()]() mutable {
+        while (data.empty() && !chunks.empty()) data = PngFile::take_chunk(chunks);
+        return file.take_piece(data);
+    };
+}
+
+void read_zlib_header(Inflater& inflater) {
+    const std::uint32_t word = inflater.read_plain(2);
+    const bool needs_dictionary = (word & 0x20) != 0;
+    if (word % 31 != 0 || (word >> 8 & 15) != 8 || word >> 12 > 7 || needs_dictionary) {
+        throw InflateError("its compressed data has an invalid header");
+    }
+}
+
+void read_zlib_end(Inflater& inflater, std::uint32_t adler) {
+    inflater.finish_stream();
+    if (inflater.read_plain(4) != adler)
+        throw InflateError("its pixels do not match their Adler-32 checksum");
+}
+
 // What the two readers of plain files share.
 class PlainDecoder {
 public:
@@ -22,14 +43,6 @@ public:
         : inflater(file.header().row_size() * strip_rows),
           header_(file.header()),
           above_(std::size_t{header_.width} * 4 + row_margin) {}
-
-    void read_zlib_header() {
-        const std::uint32_t word = inflater.read_plain(2);
-        const bool needs_dictionary = (word & 0x20) != 0;
-        if (word % 31 != 0 || (word >> 8 & 15) != 8 || word >> 12 > 7 || needs_dictionary) {
-            throw InflateError("its compressed data has an invalid header");
-        }
-    }
 
     ByteView inflate(std::uint32_t strip) {
         const std::size_t size = header_.row_size() * rows_in_strip(strip, header_.height);
@@ -60,21 +73,14 @@ private:
 class PlainReader final : public StripReader {
 public:
     explicit PlainReader(const PngFile& file) : file_(file), decoder_(file) {
-        decoder_.inflater.start([&file, chunks = file.data_chunks(), data = ByteView()]() mutable {
-            while (data.empty() && !chunks.empty()) data = PngFile::take_chunk(chunks);
-            return file.take_piece(data);
-        });
+        decoder_.inflater.start(compressed_data_of(file));
     }
 
     Strip read(std::uint32_t strip, StripBuffer& buffer) override try {
-        if (strip == 0) decoder_.read_zlib_header();
+        if (strip == 0) read_zlib_header(decoder_.inflater);
         const ByteView filtered = decoder_.inflate(strip);
         adler_ = libdeflate_adler32(adler_, filtered.data(), filtered.size());
-        if (strip + 1 == strip_count(file_.header().height)) {
-            decoder_.inflater.finish_stream();
-            if (decoder_.inflater.read_plain(4) != adler_)
-                file_.fail("its pixels do not match their Adler-32 checksum");
-        }
+        if (strip + 1 == strip_count(file_.header().height)) read_zlib_end(decoder_.inflater, adler_);
         return decoder_.unfilter(filtered, buffer);
     } catch (const InflateError& error) {
         file_.fail(error.what());
@@ -125,7 +131,7 @@ public:
 
     Strip read(std::uint32_t strip, StripBuffer& buffer) override try {
         decoder_.inflater.start([this, data = strips_[strip]]() mutable { return file_.take_piece(data); });
-        if (strip == 0) decoder_.read_zlib_header();
+        if (strip == 0) read_zlib_header(decoder_.inflater);
         const ByteView filtered = decoder_.inflate(strip);
         decoder_.inflater.finish_flushed();
         if (filtered[0] > filter_sub) throw StripsNotSeparate();
@@ -175,6 +181,22 @@ std::unique_ptr<StripReader> read_strips(const PngFile& file) {
 }
 
 std::unique_ptr<StripReader> read_strips(ImageView image) { return std::make_unique<MemoryReader>(image); }
+
+void check_compressed_data(const PngFile& file) try {
+    constexpr std::uint64_t piece = 1 << 18;
+    Inflater inflater(piece);
+    inflater.start(compressed_data_of(file));
+    read_zlib_header(inflater);
+    std::uint32_t adler = 1;
+    for (std::uint64_t left = filtered_size(file.header()); left > 0;) {
+        const std::size_t size = std::min(left, piece);
+        adler = libdeflate_adler32(adler, inflater.read(size), size);
+        left -= size;
+    }
+    read_zlib_end(inflater, adler);
+} catch (const InflateError& error) {
+    file.fail(error.what());
+}
 
 std::vector<ByteView> separate_strips(const PngFile& file) {
     using namespace std::string_view_literals;

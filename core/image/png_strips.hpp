@@ -56,6 +56,11 @@ std::unique_ptr<StripReader> read_strips(ImageView image);
 // What read_strips() uses for a file that is not plain.
 std::unique_ptr<StripReader> read_strips_with_libpng(const PngFile& file);
 
+// The bytes that a file's compressed data must hold: the rows of every pass, with their filter types.
+std::uint64_t filtered_size(const PngHeader& header);
+// Exit 2 unless it holds just that many, under a sound checksum.
+void check_compressed_data(const PngFile& file);
+
 // encode_png() compresses and filters each strip on its own, in one IDAT chunk. This is a file's list
 // of such strips, or is empty if the file is not laid out that way. The layout proves nothing: other
 // programs can write it too, with strips that do depend on each other.

@@ -25,8 +25,7 @@ struct Side {
                            pixels.height);
         }
         file = std::make_unique<image::PngFile>(source.path);
-        if (file->animated())
-            base::fail_input("{}: is an animated PNG. Save each frame as a file of its own.", source.path);
+        file->require_still();
         pixels = {file->header().width, file->header().height};
     }
 

@@ -31,6 +31,7 @@ void set_bits(std::vector<std::uint64_t>& row, std::uint64_t start, std::uint64_
 
 std::shared_ptr<const Mask> read_mask(const base::Path& path) {
     const image::PngFile file(path);
+    file.require_still();
     Mask mask{path, PixelSet(file.header().width, file.header().height)};
     const auto reader = image::read_strips(file);
     image::StripBuffer buffer;

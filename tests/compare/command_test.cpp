@@ -142,6 +142,7 @@ TEST_CASE_METHOD(Workspace,
         CHECK(run.exit_code == 2);
         CHECK_THAT(run.err, Contains(bad.first) && Contains(bad.second));
         CHECK_FALSE((has("result.json") || has("diff.png")));
+        CHECK_THAT(compare({"same.png", "same.png", "--mask", bad.first}).err, Contains(bad.second));
     }
 }
 

@@ -242,8 +242,7 @@ TEST_CASE("damage is named, on the fast path and on libpng's") {
     CHECK_THAT(refusal(bad_adler), Contains("Adler-32") || Contains("data check") || Contains("ADLER32"));
     CHECK_THAT(refusal(png_chunks(header, data_chunks(Bytes(row * 2 - 1)))),
                Contains("fewer pixels") || Contains("Not enough"));
-    CHECK_THAT(refusal(png_chunks(header, data_chunks(Bytes(row * 2 + 1)))),
-               Contains("more pixels") || Contains("Too much"));
+    CHECK_THAT(refusal(png_chunks(header, data_chunks(Bytes(row * 2 + 1)))), Contains("more pixels"));
     CHECK_THAT(refusal(png_chunks(header, data_chunks(Bytes(row * 2, 5)))), Contains("filter"));
 
     const Chunk text{"tEXt", {'a', 0, 'b'}};
@@ -255,6 +254,27 @@ TEST_CASE("damage is named, on the fast path and on libpng's") {
     CHECK_THAT(refusal(Chunks{good[0], good[2]}), Contains("no IDAT"));
 }
 
+TEST_CASE("the end of the compressed data is checked wherever the chunks are cut") {
+    const std::uint8_t color = GENERATE(0, 6);
+    const Bytes row(color == 6 ? 5 : 2);
+    const auto byte_by_byte = [&](const Chunks& data) {
+        Chunks bytes;
+        for (const Chunk& chunk : data) {
+            for (const std::uint8_t byte : chunk.data) bytes.push_back({"IDAT", {byte}});
+        }
+        return png_chunks(header_chunk(1, 1, 8, color), bytes);
+    };
+    Chunks data = data_chunks(row);
+    CHECK(our_pixels(join_chunks(byte_by_byte(data))));
+    data[0].data.back() ^= 1;
+    CHECK_THAT(refusal(byte_by_byte(data)), Contains("Adler-32"));
+    CHECK_FALSE(libpng_pixels(join_chunks(byte_by_byte(data))));
+    data[0].data.pop_back();
+    CHECK_THAT(refusal(byte_by_byte(data)), Contains("cut short"));
+    CHECK_THAT(refusal(byte_by_byte(data_chunks(Bytes(row.size() * 2), {.piece = row.size()}))),
+               Contains("more pixels"));
+}
+
 TEST_CASE("bytes after IEND and colour chunks change nothing") {
     const image::Image image = flat(5, 5, {10, 100, 200, 255});
     Chunks chunks = png_chunks(image);
@@ -262,6 +282,59 @@ TEST_CASE("bytes after IEND and colour chunks change nothing") {
     Bytes file = join_chunks(chunks);
     file.insert(file.end(), 37, 0xff);
     CHECK((our_pixels(file) == image.pixels));
+}
+
+TEST_CASE("a short tRNS leaves the rest opaque, and an index past the palette is opaque black") {
+    Chunks chunks = png_chunks(header_chunk(3, 1, 2, 3), data_chunks({0, 0b00'01'11'00}));
+    chunks.insert(chunks.begin() + 1, {{"PLTE", {1, 2, 3, 4, 5, 6}}, {"tRNS", {7}}});
+    CHECK(our_pixels(join_chunks(chunks)) == Bytes{1, 2, 3, 7, 4, 5, 6, 255, 0, 0, 0, 255});
+}
+
+TEST_CASE("a colour key is masked to the bit depth, and is matched before 16 bits are rounded") {
+    const auto keyed = [](std::uint8_t depth, std::uint8_t color, const Bytes& key, const Bytes& row) {
+        Chunks chunks = png_chunks(header_chunk(2, 1, depth, color), data_chunks(row));
+        chunks.insert(chunks.begin() + 1, {"tRNS", key});
+        return our_pixels(join_chunks(chunks));
+    };
+    CHECK(keyed(4, 0, {0xff, 0xf1}, {0, 0x12}) == Bytes{17, 17, 17, 0, 34, 34, 34, 255});
+    CHECK(keyed(8, 2, {9, 1, 9, 2, 9, 3}, {0, 1, 2, 3, 1, 2, 4}) == Bytes{1, 2, 3, 0, 1, 2, 4, 255});
+    CHECK(keyed(16, 0, {5, 5}, {0, 5, 5, 5, 6}) == Bytes{5, 5, 5, 0, 5, 5, 5, 255});
+}
+
+TEST_CASE("a tRNS before its PLTE, or longer than the bit depth can index, is refused rather than dropped") {
+    Chunks early = png_chunks(flat(1, 1, {0, 0, 0, 255}), 3);
+    early.insert(early.begin() + 1, {{"tRNS", Bytes(6)}, {"PLTE", Bytes(3)}});
+    CHECK_THAT(refusal(early), Contains("PLTE chunk is out of place"));
+    Chunks overlong = png_chunks(header_chunk(1, 1, 1, 3), data_chunks({0, 0}));
+    overlong.insert(overlong.begin() + 1, {{"PLTE", Bytes(9)}, {"tRNS", Bytes(3)}});
+    CHECK_THAT(refusal(overlong), Contains("tRNS chunk has the wrong length"));
+}
+
+TEST_CASE("an APNG is still only if its one frame is its static image") {
+    const Chunks still = png_chunks(flat(1, 1, {1, 2, 3, 4}));
+    const Chunk one{"acTL", {0, 0, 0, 1, 0, 0, 0, 0}};
+    const Chunk two{"acTL", {0, 0, 0, 2, 0, 0, 0, 0}};
+    Chunk control{"fcTL", Bytes(26)};
+    control.data[7] = control.data[11] = 1;
+    Chunk frame = {"fdAT", png_chunks(flat(1, 1, {9, 9, 9, 9}))[1].data};
+    frame.data.insert(frame.data.begin(), {0, 0, 0, 1});
+
+    const Bytes same = join_chunks({still[0], one, control, still[1], still[2]});
+    CHECK_NOTHROW(image::PngFile(same, "a.png").require_still());
+    for (const Bytes& file : {join_chunks({still[0], one, still[1], control, frame, still[2]}),
+                              join_chunks({still[0], two, one, control, still[1], still[2]})}) {
+        CHECK_THAT(error_of([&] { image::PngFile(file, "a.png").require_still(); }).what(),
+                   Contains("animated"));
+        CHECK(our_pixels(file) == Bytes{1, 2, 3, 4});  // as glTF asks of a texture
+    }
+}
+
+TEST_CASE("zeros after the end of the compressed data are ignored, on the fast path and on libpng's") {
+    const bool grey = GENERATE(false, true);
+    Chunks chunks =
+        png_chunks(header_chunk(1, 1, 8, grey ? 0 : 2), data_chunks(grey ? Bytes{0, 7} : Bytes{0, 7, 7, 7}));
+    chunks[1].data.resize(GENERATE(40, 40'000));
+    CHECK(our_pixels(join_chunks(chunks)) == Bytes{7, 7, 7, 255});
 }
 
 TEST_CASE("a header that promises a huge image is refused before any memory is set aside") {
