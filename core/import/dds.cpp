@@ -37,6 +37,7 @@ struct Dx10Header {
 };
 
 constexpr std::uint32_t has_four_cc = 0x4;
+constexpr std::uint32_t has_depth = 0x800000;
 constexpr std::uint32_t cube_or_volume_caps = 0x200 | 0x200000;
 constexpr std::uint32_t dx10_cube_flag = 0x4;
 constexpr std::uint32_t dx10_texture_2d = 3;
@@ -85,7 +86,8 @@ Dds parse_dds(base::ByteView file, std::string_view name) {
         refuse(name, "has a damaged header");
     }
     if ((header.format_flags & has_four_cc) == 0) refuse(name, "is not compressed");
-    if ((header.caps[1] & cube_or_volume_caps) != 0) refuse(name, "holds a cube map or a volume");
+    if ((header.caps[1] & cube_or_volume_caps) != 0 || ((header.flags & has_depth) != 0 && header.depth > 1))
+        refuse(name, "holds a cube map or a volume");
     const std::string_view four_cc(header.four_cc.data(), 4);
     Dds dds = {
         .format =

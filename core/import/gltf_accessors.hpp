@@ -15,6 +15,7 @@ public:
 
     std::size_t count() const { return count_; }
     int width() const { return width_; }  // components in an element
+    bool is_integer() const { return component_ != Component::float32 && !normalized_; }
     bool is_unsigned_integer() const;
 
     // Components that the element lacks come from `rest`.

@@ -110,13 +110,13 @@ scene::Camera read_camera(const JsonCursor& object, const JsonCursor& node, cons
     const bool perspective = camera.projection == scene::Projection::perspective;
     camera.near = lens.at("znear").number(perspective ? 1e-9 : 0, largest_number);
     if (perspective) {
-        camera.fov = glm::degrees(lens.at("yfov").number(0.001, 3.12));
+        camera.fov = glm::degrees(lens.at("yfov").number(2e-5, 3.141));
     } else {
         camera.height = 2 * std::abs(lens.at("ymag").number(-largest_number, largest_number));
         if (camera.height == 0) lens.at("ymag").expected("a number other than 0");
     }
     // In place of infinity, a plane beyond the whole model.
-    camera.far = number_of(lens, "zfar", 2 * (camera.near + reach));
+    camera.far = finite_distance_of(lens, "zfar").value_or(2 * (camera.near + reach));
     if (camera.far <= camera.near) lens.at("zfar").expected("a number above znear");
     return camera;
 }

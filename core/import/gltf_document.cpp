@@ -13,6 +13,7 @@ namespace acrender::importer::gltf {
 namespace {
 
 constexpr std::int64_t largest_size = 0xffffffff;
+constexpr std::uint32_t binary_chunk_type = 0x004e4942;  // "BIN" and a zero
 
 constexpr std::array<std::string_view, 6> supported_extensions = {
     "EXT_mesh_gpu_instancing", "KHR_lights_punctual",   "KHR_materials_emissive_strength",
@@ -28,13 +29,24 @@ void check_version(const JsonCursor& asset) {
     const JsonCursor version = asset.at("version");
     if (!version.text().starts_with("2.")) version.expected("glTF version 2");
     const auto least = asset.find("minVersion");
-    if (least && least->text() != "2.0") {
+    if (least && least->text() != "2.0" && !least->text().starts_with("1.") &&
+        !least->text().starts_with("0.")) {
         least->fail(base::format(
             "needs a reader of glTF {}, and acrender reads 2.0. Export the model as 2.0.", least->text()));
     }
 }
 
-// A percent sign that starts no escape stands for itself, and Windows' separators become slashes.
+// Drops what glTF says that readers should: spaces and controls at the ends, and line breaks and tabs
+// anywhere.
+std::string tidied(std::string uri) {
+    const auto is_visible = [](unsigned char letter) { return letter > ' '; };
+    uri.erase(std::find_if(uri.rbegin(), uri.rend(), is_visible).base(), uri.end());
+    uri.erase(uri.begin(), std::find_if(uri.begin(), uri.end(), is_visible));
+    std::erase_if(uri, [](char letter) { return letter == '\t' || letter == '\n' || letter == '\r'; });
+    return uri;
+}
+
+// A percent sign that starts no escape stands for itself.
 std::string percent_decode(std::string_view uri) {
     std::string text;
     for (std::size_t i = 0; i < uri.size(); ++i) {
@@ -45,11 +57,17 @@ std::string percent_decode(std::string_view uri) {
         text += escape ? static_cast<char>(byte) : uri[i];
         if (escape) i += 2;
     }
-    std::replace(text.begin(), text.end(), '\\', '/');
     return text;
 }
 
-base::Bytes decode_data_uri(std::string_view text, const JsonCursor& uri) {
+// As in any URI, "a/.." cancels whatever a is on the disk. Windows' separators become slashes.
+base::Path path_of(std::string_view uri) {
+    std::string text = percent_decode(uri);
+    std::replace(text.begin(), text.end(), '\\', '/');
+    return base::Path(text).lexically_normal();
+}
+
+base::Bytes decode_base64(std::string_view text, const JsonCursor& uri) {
     static constexpr auto values = [] {
         constexpr std::string_view digits =
             "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -58,11 +76,6 @@ base::Bytes decode_data_uri(std::string_view text, const JsonCursor& uri) {
         for (std::size_t i = 0; i < digits.size(); ++i) table[digits[i]] = i;
         return table;
     }();
-    const std::size_t comma = text.find(',');
-    if (comma == std::string_view::npos || !text.substr(0, comma).ends_with(";base64")) {
-        uri.expected("a data URI in base64");
-    }
-    text = text.substr(comma + 1);
     text = text.substr(0, text.find_last_not_of('=') + 1);
     base::Bytes bytes(text.size() * 3 / 4);
     std::uint8_t* next = bytes.data();
@@ -74,6 +87,21 @@ base::Bytes decode_data_uri(std::string_view text, const JsonCursor& uri) {
         if (i % 4 != 0) *next++ = bits >> (6 - i % 4 * 2);
     }
     return bytes;
+}
+
+// RFC 2397: the data may have escapes, whether or not it is in base64.
+base::Bytes decode_data_uri(std::string_view text, const JsonCursor& uri) {
+    constexpr std::string_view mark = ";base64";
+    const std::size_t comma = text.find(',');
+    if (comma == std::string_view::npos) uri.expected("a data URI with a comma before its data");
+    const std::string_view data = text.substr(comma + 1);
+    if (comma < mark.size() || strncasecmp(&text[comma - mark.size()], mark.data(), mark.size()) != 0) {
+        const std::string bytes = percent_decode(data);
+        return {bytes.begin(), bytes.end()};
+    }
+    // Megabytes of base64 seldom hold an escape, and are then not copied.
+    return data.find('%') == std::string_view::npos ? decode_base64(data, uri)
+                                                    : decode_base64(percent_decode(data), uri);
 }
 
 }  // namespace
@@ -97,7 +125,7 @@ void Budget::spend(std::uint64_t amount, const JsonCursor& cause) {
 }
 
 Document::Document(const base::Path& path, const Sources& sources)
-    : path_(path), sources_(sources), file_(path), json_(unpack(), path.native()) {
+    : path_(path), sources_(sources), file_(path), json_(unpack(), path.native(), RepeatedKeys::keep_last) {
     check_version(root().at("asset"));
     check_extensions();
     if (list("animations").size() > 0) leave_out("animations");
@@ -125,7 +153,7 @@ std::string_view Document::unpack() {
         return chunk;
     };
     const std::string_view json = base::text_of(take_chunk());
-    if (rest.size() >= 8 && base::text_of(rest.subspan(4, 3)) == "BIN") binary_chunk_ = take_chunk();
+    if (rest.size() >= 8 && word_at(rest, 4) == binary_chunk_type) binary_chunk_ = take_chunk();
     return json.substr(0, json.find_last_not_of('\0') + 1);  // some exporters pad it with zeros
 }
 
@@ -151,13 +179,13 @@ const List& Document::list(std::string_view key) {
 }
 
 Resource Document::open_uri(const JsonCursor& uri) {
-    const std::string text = uri.text();
+    const std::string text = tidied(uri.text());
     // A URI's scheme may be in either case.
     if (strncasecmp(text.c_str(), "data:", 5) == 0)
         return {.bytes = decoded_.emplace_back(decode_data_uri(text, uri))};
     const std::size_t mark = text.find_first_of(":/");
     if (mark != std::string::npos && text[mark] == ':') uri.expected("a relative path or a data URI");
-    const base::Path file = sources_.resolve(path_, percent_decode(text));
+    const base::Path file = sources_.resolve(path_, path_of(text));
     const base::ByteView bytes = mapped_.try_emplace(file, file).first->second.bytes();
     refuse_lfs_pointer(bytes, file);
     return {file.native(), bytes};
@@ -215,7 +243,7 @@ std::vector<JsonCursor> items_of(const JsonCursor& object, std::string_view key)
 
 std::string name_of(const JsonCursor& object, std::string fallback) {
     const auto value = object.find("name");
-    std::string name = value ? shortened(value->text(), 200) : "";
+    std::string name = value ? shortened(value->text_before_nul(), 200) : "";
     return name.empty() ? std::move(fallback) : std::move(name);
 }
 
@@ -237,6 +265,12 @@ std::size_t size_of(const JsonCursor& object, std::string_view key, std::size_t 
 double number_of(const JsonCursor& object, std::string_view key, double fallback, double low) {
     const auto value = object.find(key);
     return value ? value->number(low, largest_number) : fallback;
+}
+
+std::optional<double> finite_distance_of(const JsonCursor& object, std::string_view key) {
+    const auto value = object.find(key);
+    if (!value || value->number(0) > largest_number) return std::nullopt;
+    return value->number();
 }
 
 glm::dvec4 numbers_of(const JsonCursor& object, std::string_view key, int count, glm::dvec4 fallback) {

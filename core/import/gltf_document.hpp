@@ -86,6 +86,8 @@ bool flag_of(const JsonCursor& object, std::string_view key);
 std::size_t size_of(const JsonCursor& object, std::string_view key, std::size_t fallback = 0);
 double number_of(const JsonCursor& object, std::string_view key, double fallback,
                  double low = -largest_number);
+// For a limit whose absence means infinity. So does a vast value, such as the largest float.
+std::optional<double> finite_distance_of(const JsonCursor& object, std::string_view key);
 // The first `count` components replace those of `fallback`.
 glm::dvec4 numbers_of(const JsonCursor& object, std::string_view key, int count, glm::dvec4 fallback);
 

@@ -20,7 +20,7 @@ scene::Light read_light(const JsonCursor& object, const JsonCursor& node, const 
         .position = to_world[3],
         .color = glm::max(numbers_of(object, "color", 3, glm::dvec4(1)), 0.0),
         .intensity = static_cast<float>(number_of(object, "intensity", 1, 0)),
-        .range = static_cast<float>(number_of(object, "range", 0, 0)),
+        .range = static_cast<float>(finite_distance_of(object, "range").value_or(0)),
     };
     // No range is infinite. At four times the reach of the model, the falloff takes less than 1%.
     if (light.range == 0)
@@ -83,8 +83,14 @@ std::vector<scene::Light> read_lights(Document& document, const Nodes& nodes, co
         if (!holder) continue;
         if (lights.size() == max_lights)
             node.fail(base::format("takes the file past {} lights.", max_lights));
-        lights.push_back(
-            read_light(document.list("lights").at(holder->at("light")), node, nodes.to_world[index], model));
+        const JsonCursor& object = document.list("lights").at(holder->at("light"));
+        const glm::dmat4& to_world = nodes.to_world[index];
+        // A scale of 0 is how glTF hides a part of the tree.
+        if (length(glm::dvec3(to_world[2])) == 0 && object.at("type").text() != "point") {
+            document.leave_out("lights that a scale of 0 leaves without a direction");
+            continue;
+        }
+        lights.push_back(read_light(object, node, to_world, model));
     }
     const double exposure = exposure_for(lights, assets, instances);
     for (scene::Light& light : lights) light.intensity *= exposure;

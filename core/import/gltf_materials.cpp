@@ -41,7 +41,8 @@ UvSource uv_source(const JsonCursor& info) {
         const glm::dvec2 scale = numbers_of(*transform, "scale", 2, glm::dvec4(1));
         const double angle = number_of(*transform, "rotation", 0);
         source.set = size_of(*transform, "texCoord", source.set);
-        // Counter-clockwise, with v pointing down.
+        // Counter-clockwise, with v pointing down, as the extension's text and sample model have it.
+        // Some editions of its GLSL listing turn the other way.
         source.transform = glm::dmat3x2(glm::dvec2(std::cos(angle), -std::sin(angle)) * scale.x,
                                         glm::dvec2(std::sin(angle), std::cos(angle)) * scale.y, offset);
     }

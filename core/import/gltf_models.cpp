@@ -1,6 +1,7 @@
 #include "core/import/gltf_models.hpp"
 
 #include <algorithm>
+#include <glm/matrix.hpp>
 
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
@@ -31,6 +32,11 @@ public:
     }
 
 private:
+    // A mesh's primitives that their node places, and those that joints alone place.
+    struct Models {
+        scene::Ref<scene::Model> rigid = {};
+        scene::Ref<scene::Model> skinned = {};
+    };
     struct Job {
         Primitive primitive;
         std::uint32_t model = 0;
@@ -46,9 +52,13 @@ private:
         const JsonCursor& node = document_.list("nodes")[index];
         const auto mesh = node.find("mesh");
         if (!mesh) return;
-        const scene::Ref<scene::Model> model = model_of(node, document_.list("meshes").index(*mesh));
-        // Joints alone place a skinned mesh.
-        const glm::dmat4 to_world = is_skinned_[model.index] ? glm::dmat4(1) : nodes_.to_world[index];
+        const glm::dmat4& to_world = nodes_.to_world[index];
+        const Models models = models_of(node, document_.list("meshes").index(*mesh), to_world);
+        if (models.rigid) place(node, models.rigid, to_world);
+        if (models.skinned) place(node, models.skinned, glm::dmat4(1));
+    }
+
+    void place(const JsonCursor& node, scene::Ref<scene::Model> model, const glm::dmat4& to_world) {
         const std::string name = name_of(node, "");
         const auto placements = placements_of(node, to_world, accessors_, max_instances - instances_.size());
         for (std::size_t i = 0; i < placements.size(); ++i) {
@@ -67,25 +77,31 @@ private:
         return weights;
     }
 
-    // Nodes share a model when they show one mesh in one pose.
-    scene::Ref<scene::Model> model_of(const JsonCursor& node, std::uint32_t mesh_index) {
+    // Nodes share models when they show one mesh in one pose.
+    Models models_of(const JsonCursor& node, std::uint32_t mesh_index, const glm::dmat4& to_world) {
         const auto skin = node.find("skin");
         Pose pose = {.weights = weights_of(node)};
         if (skin) pose.joints = joints_of(*skin);
-        const auto model = static_cast<std::uint32_t>(scene_.models.size());
-        const auto entry = models_.try_emplace({mesh_index, pose.joints.data(), pose.weights}, model);
-        if (!entry.second) return {entry.first->second};
+        // The node does not move a skinned primitive, but still decides its winding.
+        const bool mirrored = skin && glm::determinant(glm::dmat3(to_world)) < 0;
+        const auto entry = models_.try_emplace({mesh_index, pose.joints.data(), mirrored, pose.weights});
+        Models& models = entry.first->second;
+        if (!entry.second) return models;
 
         const JsonCursor& mesh = document_.list("meshes")[mesh_index];
         values_.spend(mesh.value_count(), node);
         if (pose.weights.empty()) pose.weights = weights_of(mesh);
-        scene_.models.push_back({.name = name_of(mesh, base::format("mesh {}", mesh_index))});
-        is_skinned_.push_back(false);
         for (const JsonCursor& primitive : mesh.at("primitives").items()) {
-            if (skin && primitive.at("attributes").find("JOINTS_0")) is_skinned_.back() = true;
-            plan_primitive(primitive, pose, model);
+            const bool skinned = skin && primitive.at("attributes").find("JOINTS_0");
+            scene::Ref<scene::Model>& model = skinned ? models.skinned : models.rigid;
+            if (!model) {
+                model = {static_cast<std::uint32_t>(scene_.models.size())};
+                scene_.models.push_back({.name = name_of(mesh, base::format("mesh {}", mesh_index))});
+            }
+            pose.clockwise = skinned && mirrored;
+            plan_primitive(primitive, pose, model.index);
         }
-        return {model};
+        return models;
     }
 
     void plan_primitive(const JsonCursor& object, const Pose& pose, std::uint32_t model) {
@@ -136,8 +152,7 @@ private:
     Accessors accessors_;
     Materials materials_;
     std::map<std::uint32_t, std::vector<glm::mat4>> skins_;
-    std::map<std::tuple<std::uint32_t, const glm::mat4*, std::vector<float>>, std::uint32_t> models_;
-    std::vector<bool> is_skinned_;  // by model
+    std::map<std::tuple<std::uint32_t, const glm::mat4*, bool, std::vector<float>>, Models> models_;
     std::vector<Job> jobs_;
     std::vector<scene::Instance> instances_;
     Budget values_ = {"JSON values in posed copies of meshes", 4 * max_json_values};

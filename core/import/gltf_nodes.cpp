@@ -21,12 +21,11 @@ glm::dmat4 compose(const JsonCursor& node, const glm::dvec3& translation, const 
 }
 
 glm::dmat4 local_transform(const JsonCursor& node) {
+    const glm::dmat4 composed =
+        compose(node, numbers_of(node, "translation", 3, glm::dvec4(0)),
+                numbers_of(node, "rotation", 4, {0, 0, 0, 1}), numbers_of(node, "scale", 3, glm::dvec4(1)));
     const auto numbers = node.find("matrix");
-    if (!numbers) {
-        return compose(node, numbers_of(node, "translation", 3, glm::dvec4(0)),
-                       numbers_of(node, "rotation", 4, {0, 0, 0, 1}),
-                       numbers_of(node, "scale", 3, glm::dvec4(1)));
-    }
+    if (!numbers) return composed;
     const std::vector<JsonCursor> items = numbers->items(16, 16);
     glm::dmat4 matrix(1);
     for (int i = 0; i < 16; ++i) {
@@ -36,6 +35,11 @@ glm::dmat4 local_transform(const JsonCursor& node) {
         } else if (std::abs(value - matrix[i / 4][3]) > 1e-4) {
             numbers->fail("does not have 0, 0, 0, 1 as its last row. List the matrix column by column.");
         }
+    }
+    // glTF allows only one of the two forms, but nothing is in doubt where they agree.
+    for (int i = 0; i < 4 && composed != glm::dmat4(1); ++i) {
+        if (glm::distance(composed[i], matrix[i]) > 1e-4 * glm::length(matrix[i]))
+            node.fail("has a matrix and a different translation, rotation or scale. Keep one of the two.");
     }
     return matrix;
 }
@@ -110,7 +114,10 @@ Nodes read_nodes(Document& document) {
 std::vector<scene::Transform> placements_of(const JsonCursor& node, const glm::dmat4& to_world,
                                             Accessors& accessors, std::size_t room) {
     const auto instancing = extension(node, "EXT_mesh_gpu_instancing");
-    const auto attributes = instancing ? instancing->at("attributes").members() : std::vector<JsonCursor>();
+    auto attributes = instancing ? instancing->at("attributes").members() : std::vector<JsonCursor>();
+    // An application's own attributes may be of types that are not read.
+    std::partition(attributes.begin(), attributes.end(),
+                   [](const JsonCursor& attribute) { return !attribute.key().starts_with('_'); });
     const std::size_t count = attributes.empty() ? 1 : accessors.at(attributes[0], 1, 16).count();
     if (count > room) node.fail(base::format("takes the file past {} instances. Split it.", max_instances));
     if (!instancing) return {scene::Transform(to_world)};

@@ -58,7 +58,7 @@ glm::vec3 transform_normal(const glm::mat3& axes, const glm::vec3& normal) {
 
 Primitive::Primitive(Document& document, Accessors& accessors, const JsonCursor& object,
                      const Surface& surface, const Pose& pose)
-    : object_(object), surface_(surface), joints_(pose.joints) {
+    : object_(object), surface_(surface), joints_(pose.joints), clockwise_(pose.clockwise) {
     const auto mode = object.find("mode");
     mode_ = mode ? mode->integer(points, triangle_fan) : static_cast<std::int64_t>(triangles);
     const JsonCursor attributes = object.at("attributes");
@@ -94,6 +94,8 @@ Primitive::Primitive(Document& document, Accessors& accessors, const JsonCursor&
     position_ = read("POSITION", 3, 3);
     normal_ = read("NORMAL", 3, 3);
     color_ = read("COLOR_0", 3, 4);
+    if (color_.base != nullptr && color_.base->is_integer())
+        attributes.at("COLOR_0").expected("an accessor of floats or normalized integers");
     uv_ = read_uv(surface.uv);
     emissive_uv_ = read_uv(surface.emissive_uv);
     if (!joints_.empty()) read_influences(accessors, attributes);
@@ -186,11 +188,15 @@ std::vector<scene::Mesh> Primitive::build(std::string_view name) const {
     const Indices used = order.size() < vertex_count_ ? compact(order) : Indices();
     std::vector<scene::Vertex> vertices(used.empty() ? vertex_count_ : used.size());
     for (std::size_t i = 0; i < vertices.size(); ++i) vertices[i] = vertex_at(used.empty() ? i : used[i]);
+    Indices list = as_list(mode_, std::move(order));
+    if (clockwise_ && mode_ >= triangles) {
+        for (std::size_t i = 2; i < list.size(); i += 3) std::swap(list[i - 1], list[i]);
+    }
     try {
         return build_meshes({.name = name,
                              .topology = topology_of(mode_),
                              .vertices = vertices,
-                             .indices = as_list(mode_, std::move(order)),
+                             .indices = list,
                              .flat_normals = normal_.base == nullptr});
     } catch (const base::Error& error) {
         object_.fail(error.what());

@@ -9,6 +9,7 @@ namespace acrender::importer::gltf {
 struct Pose {
     std::vector<float> weights = {};         // of the morph targets
     std::span<const glm::mat4> joints = {};  // from the mesh's space to the world; none without a skin
+    bool clockwise = false;                  // front faces are, and no instance's transform says so
 };
 
 // The constructor reads the JSON and no vertex, so that a file's totals are known before memory is spent.
@@ -45,6 +46,7 @@ private:
     JsonCursor object_;
     Surface surface_;
     std::span<const glm::mat4> joints_;
+    bool clockwise_;
     std::size_t mode_ = 0;
     std::size_t vertex_count_ = 0;
     std::size_t index_count_ = 0;

@@ -20,6 +20,7 @@ struct JsonTree {
     };
     struct Node {
         Kind kind = Kind::null;
+        bool overridden = false;  // by a later member with the same key
         std::uint32_t parent = 0;
         std::uint32_t end = 0;  // one past its last descendant
         Slice key = {};
@@ -80,7 +81,7 @@ std::size_t distance(std::string_view from, std::string_view to) {
 // nlohmann's SAX interface.
 class TreeBuilder {
 public:
-    explicit TreeBuilder(JsonTree& tree) : tree_(tree) {}
+    TreeBuilder(JsonTree& tree, RepeatedKeys repeated) : tree_(tree), repeated_(repeated) {}
 
     bool null() { return add({.kind = Kind::null}); }
     bool boolean(bool value) { return add({.kind = Kind::boolean, .number = value ? 1.0 : 0.0}); }
@@ -109,13 +110,17 @@ public:
         keys_.clear();
         for (std::uint32_t i = open_.back() + 1; i < tree_.nodes.size(); i = tree_.nodes[i].end) {
             const std::string_view key = tree_.view(tree_.nodes[i].key);
-            keys_.emplace_back(std::hash<std::string_view>()(key), key);
+            keys_.push_back({std::hash<std::string_view>()(key), key, i});
         }
         std::sort(keys_.begin(), keys_.end());
-        const auto twice = std::adjacent_find(keys_.begin(), keys_.end());
-        if (twice != keys_.end())
-            base::fail_input("{}: has the key {} twice. Keep one.", tree_.where(open_.back()),
-                             in_quotes(twice->second));
+        for (std::size_t i = 1; i < keys_.size(); ++i) {
+            const Key& earlier = keys_[i - 1];
+            if (earlier.hash != keys_[i].hash || earlier.text != keys_[i].text) continue;
+            if (repeated_ == RepeatedKeys::refuse)
+                base::fail_input("{}: has the key {} twice. Keep one.", tree_.where(open_.back()),
+                                 in_quotes(earlier.text));
+            tree_.nodes[earlier.node].overridden = true;
+        }
         return end_array();
     }
     bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
@@ -126,6 +131,14 @@ public:
     }
 
 private:
+    struct Key {
+        std::size_t hash = 0;  // sorts faster than the text
+        std::string_view text = {};
+        std::uint32_t node = 0;
+
+        auto operator<=>(const Key&) const = default;
+    };
+
     JsonTree::Slice keep(const std::string& text) {
         const auto start = static_cast<std::uint32_t>(tree_.strings.size());
         tree_.strings += text;
@@ -150,10 +163,11 @@ private:
     }
 
     JsonTree& tree_;
+    RepeatedKeys repeated_;
     JsonTree::Slice key_;
     std::vector<std::uint32_t> open_;
     std::array<std::size_t, max_json_depth + 1> key_counts_ = {};  // by depth
-    std::vector<std::pair<std::size_t, std::string_view>> keys_;   // hashes sort faster than texts
+    std::vector<Key> keys_;
 };
 
 }  // namespace
@@ -177,7 +191,7 @@ std::string JsonTree::where(std::uint32_t index) const {
 JsonDocument::JsonDocument(const base::Path& path)
     : JsonDocument(base::text_of(base::MappedFile(path).bytes()), path.native()) {}
 
-JsonDocument::JsonDocument(std::string_view text, std::string name) {
+JsonDocument::JsonDocument(std::string_view text, std::string name, RepeatedKeys repeated) {
     auto tree = std::make_shared<JsonTree>();
     tree->name = std::move(name);
     if (text.size() > max_json_bytes)
@@ -186,7 +200,7 @@ JsonDocument::JsonDocument(std::string_view text, std::string name) {
     if (text.find('\0') != std::string_view::npos)
         base::fail_input("{}: has zero bytes, as UTF-16 and binary files do. Save it as UTF-8 JSON.",
                          tree->name);
-    TreeBuilder builder(*tree);
+    TreeBuilder builder(*tree, repeated);
     nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &builder);
     tree_ = std::move(tree);
 }
@@ -227,6 +241,12 @@ std::string JsonCursor::text() const {
     return std::string(value);
 }
 
+std::string JsonCursor::text_before_nul() const {
+    const std::string_view value = tree_->view(tree_->nodes[index_].text);
+    if (!is_text()) expected("a string");
+    return std::string(value.substr(0, value.find('\0')));
+}
+
 std::size_t JsonCursor::choice(Names names) const {
     const auto found = std::find(names.begin(), names.end(), tree_->view(tree_->nodes[index_].text));
     if (is_text() && found != names.end()) return static_cast<std::size_t>(found - names.begin());
@@ -238,8 +258,9 @@ std::size_t JsonCursor::choice(Names names) const {
 
 std::vector<JsonCursor> JsonCursor::children() const {
     std::vector<JsonCursor> found;
-    for (std::uint32_t i = index_ + 1; i < tree_->nodes[index_].end; i = tree_->nodes[i].end)
-        found.push_back({tree_, i});
+    for (std::uint32_t i = index_ + 1; i < tree_->nodes[index_].end; i = tree_->nodes[i].end) {
+        if (!tree_->nodes[i].overridden) found.push_back({tree_, i});
+    }
     return found;
 }
 
@@ -262,7 +283,8 @@ std::optional<JsonCursor> JsonCursor::find(std::string_view name) const {
     if (!is_object()) expected("an object");
     const std::uint32_t end = tree_->nodes[index_].end;
     for (std::uint32_t i = index_ + 1; i < end; i = tree_->nodes[i].end) {
-        if (tree_->view(tree_->nodes[i].key) == name) return JsonCursor(tree_, i);
+        if (tree_->view(tree_->nodes[i].key) == name && !tree_->nodes[i].overridden)
+            return JsonCursor(tree_, i);
     }
     return std::nullopt;
 }

@@ -48,6 +48,8 @@ public:
     std::int64_t integer(std::int64_t low, std::int64_t high) const;
     // Valid UTF-8, without U+0000.
     std::string text() const;
+    // The same, but U+0000 ends it instead of being refused.
+    std::string text_before_nul() const;
     // The position of this string among `names`.
     std::size_t choice(Names names) const;
     std::size_t choice(NameList names) const { return choice(Names(names)); }
@@ -82,12 +84,14 @@ private:
     std::uint32_t index_;
 };
 
-// UTF-8 with or without a byte-order mark. A repeated key is refused.
+enum class RepeatedKeys : std::uint8_t { refuse, keep_last };
+
+// UTF-8 with or without a byte-order mark.
 class JsonDocument {
 public:
     explicit JsonDocument(const base::Path& path);
     // Messages call it `name`.
-    JsonDocument(std::string_view text, std::string name);
+    JsonDocument(std::string_view text, std::string name, RepeatedKeys repeated = RepeatedKeys::refuse);
 
     JsonCursor root() const { return {tree_.get(), 0}; }
 

@@ -43,7 +43,8 @@ void damage_json(base::Bytes& bytes, base::Random& random) {
 TEST_CASE("a byte-order mark, CRLF, upper case, spaces and non-ASCII names change nothing") {
     const Sample sample;
     const auto uri = GENERATE(as<std::string>(), "sub%20dir/caf%C3%A9+100%25.bin", "sub dir/café+100%.bin",
-                              "./sub dir\\\\café+100%.bin");
+                              "./sub dir\\\\café+100%.bin", " sub dir/caf\\té+100%.bin \\r\\n",
+                              "absent/../sub dir/café+100%.bin");
     base::write_file(sample.folder / "sub dir/café+100%.bin", sample.buffer);
     base::write_file(sample.folder / "Große Halle.GLTF", "\xef\xbb\xbf" + sample.text(uri));
     const scene::Scene imported = importer::import_gltf(sample.folder / "Große Halle.GLTF");
@@ -61,6 +62,36 @@ TEST_CASE("a buffer may be a base64 data URI") {
                Contains("33 of 36 bytes"));
 }
 
+TEST_CASE("a data URI may have line breaks, escapes and capitals, or do without base64") {
+    const Sample sample;
+    check_triangle(
+        import_text(sample,
+                    "DATA:application/"
+                    "gltf-buffer;BASE64,AAAAAAAAAAAAAAAAAACA%50wAA\\r\\nAAAAAAAAAAAAAAAAgD8AAAAAAA%3D%3d"));
+    std::string escaped = "data:application/octet-stream,";
+    for (const std::uint8_t byte : sample.buffer) escaped += byte == 0 ? "%00" : byte == '?' ? "%3F" : "%80";
+    check_triangle(import_text(sample, escaped));
+    CHECK_THAT(refusal_of([&] { import_text(sample, "data:AAAA"); }), Contains("a comma"));
+}
+
+TEST_CASE("the last of a repeated key counts, and a name may hold U+0000") {
+    Sample sample;
+    sample.json["nodes"] =
+        R"([{'mesh':7,'translation':[1,1,1],'name':'door\u0000\u0001Model','mesh':8,'translation':[2,3,4],'mesh':0}])";
+    const scene::Instance door = contents_of(sample.import()).instances.at(0);
+    CHECK(door.name == "door");
+    check_near(door.transform[3], {2, 3, 4});
+}
+
+TEST_CASE("a GLB's chunk of an unknown type is not its buffer") {
+    const Sample sample;
+    base::Bytes file = sample.glb();
+    file[file.size() - sample.buffer.size() - 1] = 'X';
+    base::write_file(sample.folder / "a.glb", file);
+    CHECK_THAT(refusal_of([&] { importer::import_gltf(sample.folder / "a.glb"); }),
+               Contains("$.buffers[0]: needs the key \"uri\""));
+}
+
 TEST_CASE("files outside the model's folder are read only from a folder that the user allows") {
     const Sample sample;
     const base::Path outside = fs::canonical(sample.folder.path()) / "model-kit";
@@ -70,13 +101,14 @@ TEST_CASE("files outside the model's folder are read only from a folder that the
     fs::create_directory_symlink(outside, sample.folder / "model/linked");
     for (const std::string& uri :
          std::vector<std::string>{"../model-kit/a.bin", "%2E%2E%2Fmodel-kit/a.bin", "link.bin",
-                                  "linked/a.bin", "linked/../model-kit/a.bin", outside / "a.bin"}) {
+                                  "linked/a.bin", "absent/../link.bin", outside / "a.bin"}) {
         CAPTURE(uri);
         CHECK_THAT(refusal_of([&] { import_text(sample, uri); }),
                    Contains(base::format("--allow-dir \"{}\"", outside)));
         check_triangle(import_text(sample, uri, {{outside}}));
     }
-    CHECK_THAT(refusal_of([&] { import_text(sample, "absent/../link.bin"); }), Contains("a.gltf"));
+    CHECK_THAT(refusal_of([&] { import_text(sample, "linked/../model-kit/a.bin"); }),
+               Contains("there is no file"));
     CHECK_THAT(refusal_of([&] { import_text(sample, "a.bin", {{outside / "absent"}}); }),
                Contains("is not a folder"));
 }
@@ -106,7 +138,8 @@ TEST_CASE("a missing file, a URL and a Git LFS pointer are each named") {
 
 TEST_CASE("later minor versions load unless they insist, and required extensions must be known") {
     Sample sample;
-    sample.json["asset"] = "{'version':'2.1','minVersion':'2.0'}";
+    sample.json["asset"] =
+        GENERATE("{'version':'2.1','minVersion':'2.0'}", "{'version':'2.0','minVersion':'1.0'}");
     sample.json["extensionsRequired"] = "['KHR_mesh_quantization']";
     check_triangle(sample.import());
     sample.json["extensionsRequired"] = "['KHR_draco_mesh_compression']";

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <glm/geometric.hpp>
 #include <numeric>
 
 #include "core/import/mesh_builder.hpp"
@@ -177,6 +178,32 @@ TEST_CASE("a skinned mesh follows its joints and not its node") {
     CHECK_THAT(sample.refusal(), Contains("joint 1 of a skin that has 1"));
 }
 
+TEST_CASE("in a skinned mesh, a primitive without joints follows the node, whose mirroring winds them all") {
+    const float side = GENERATE(1, -1);
+    Sample sample;
+    sample.add(std::vector<std::uint8_t>(12), 4);
+    sample.add_floats({1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0}, 4);
+    sample.json["meshes"] = R"([{'primitives':[{'attributes':{'POSITION':0,'JOINTS_0':1,'WEIGHTS_0':2}},
+        {'attributes':{'POSITION':0}}]}])";
+    sample.json["nodes"] = base::format(
+        "[{{'scale':[{},1,1],'children':[1,2]}},{{'mesh':0,'skin':0,'translation':[0,7,0]}},{{}}]", side);
+    sample.json["skins"] = "[{'joints':[2]}]";
+    const scene::Scene imported = sample.import();
+    std::vector<float> heights;
+    for (const scene::Instance& instance : contents_of(imported).instances) {
+        for (const scene::Part& part : imported.models.at(instance.model.index).parts) {
+            const auto corners = test::corners_of(imported.meshes.at(part.mesh.index));
+            // No transform here turns z, so the front of either triangle must still be +z.
+            const vec3 front =
+                cross(corners[1].position - corners[0].position, corners[2].position - corners[0].position);
+            check_near(front, {0, 0, 1});
+            CHECK(corners[0].normal == Normal{0, 0, 32767, 0});
+            heights.push_back((instance.transform * scene::vec4(corners[0].position, 1)).y);
+        }
+    }
+    CHECK_THAT(heights, Catch::UnorderedEquals(std::vector<float>{0, 7}));
+}
+
 TEST_CASE("accessors that do not fit their data or their use are refused") {
     const auto [accessor, primitive, cause] = GENERATE(table<std::string, std::string, std::string>({
         {"'bufferView':0,'componentType':5126,'count':4,'type':'VEC3'", "'attributes':{'POSITION':1}",
@@ -186,6 +213,8 @@ TEST_CASE("accessors that do not fit their data or their use are refused") {
         {"'componentType':5126,'count':3,'type':'VEC3','sparse':{'count':60000000}",
          "'attributes':{'POSITION':1}", "50000000 sparse elements"},
         {"'componentType':5126,'count':3,'type':'VEC2'", "'attributes':{'POSITION':1}", "whose type is VEC2"},
+        {"'componentType':5121,'count':3,'type':'VEC4'", "'attributes':{'POSITION':0,'COLOR_0':1}",
+         "floats or normalized integers"},
         {"'componentType':5124,'count':3,'type':'VEC3'", "'attributes':{'POSITION':1}", "found 5124"},
         {"'componentType':5126,'count':2,'type':'VEC3'", "'attributes':{'POSITION':0,'NORMAL':1}",
          "has 2 elements"},

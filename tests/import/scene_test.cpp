@@ -76,8 +76,9 @@ TEST_CASE("only the default scene is shown, or else the first") {
 TEST_CASE("GPU instancing gives numbered instances inside the node") {
     Sample sample;
     sample.add_floats({1, 0, 0, 0, 5, 0}, 3);
+    sample.add_accessor("'componentType':5126,'count':2,'type':'MAT3'");
     sample.json["nodes"] = R"([{'name':'tree','mesh':0,'scale':[2,2,2],
-        'extensions':{'EXT_mesh_gpu_instancing':{'attributes':{'TRANSLATION':1}}}}])";
+        'extensions':{'EXT_mesh_gpu_instancing':{'attributes':{'_SWAY':2,'TRANSLATION':1}}}}])";
     const auto instances = contents_of(sample.import()).instances;
     REQUIRE(names_of(instances) == Names{"tree 1", "tree 2"});
     check_near(instances[1].transform[3], {0, 10, 0});
@@ -90,6 +91,7 @@ TEST_CASE("nodes that are not trees, or not placed soundly, are refused") {
         {"[{'children':[2]},{'children':[2]},{'mesh':0}]", "second parent"},
         {"[{'mesh':1}]", "$.nodes[0].mesh: refers to meshes[1]"},
         {"[{'mesh':0,'rotation':[0,0,0,0]}]", "length 0"},
+        {"[{'mesh':0,'scale':[2,2,2],'matrix':[1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1]}]", "Keep one of the two"},
         {"[{'mesh':0,'scale':[1,1]}]", "a list of 3"},
         {"[{'mesh':0,'matrix':[1,0,0,5,0,1,0,0,0,0,1,0,0,0,0,1]}]", "column by column"},
         {"[{'scale':[1e9,1,1],'children':[1]},{'mesh':0,'scale':[1e9,1,1]}]",
@@ -98,6 +100,14 @@ TEST_CASE("nodes that are not trees, or not placed soundly, are refused") {
     Sample sample;
     sample.json["nodes"] = nodes;
     CHECK_THAT(sample.refusal(), Contains(cause));
+}
+
+TEST_CASE("a matrix may stand beside the same placement, or the default one, in parts") {
+    Sample sample;
+    sample.json["nodes"] = R"([{'mesh':0,'translation':[1,2,3],'matrix':[1,0,0,0,0,1,0,0,0,0,1,0,1,2,3,1]},
+        {'mesh':0,'scale':[1,1,1],'matrix':[1,0,0,0,0,1,0,0,0,0,1,0,1,2,3,1]}])";
+    for (const int i : {0, 1})
+        check_near(contents_of(sample.import()).instances.at(i).transform[3], {1, 2, 3});
 }
 
 TEST_CASE("a chain of 20,000 nodes is read") {
@@ -128,6 +138,18 @@ TEST_CASE("each camera node is a checkpoint with a safe name of its own") {
     CHECK(plan.projection == scene::Projection::orthographic);
     CHECK(plan.height == 6);
     CHECK(plan.far == 9);
+}
+
+TEST_CASE("a camera may be very narrow or wide, and a vast far plane or range is an infinite one") {
+    const double yfov = GENERATE(2e-5, 3.141);
+    Sample sample;
+    sample.json["cameras"] =
+        base::format("[{{'type':'perspective','perspective':{{'yfov':{},'znear':1,'zfar':3.4e38}}}}]", yfov);
+    sample.json["nodes"] = "[{'mesh':0},{'camera':0,'translation':[0,0,50]}]";
+    const scene::Camera camera = camera_of(sample.import());
+    CHECK(camera.fov == Approx(glm::degrees(yfov)));
+    CHECK(camera.far > 50);
+    CHECK(lights_of("'type':'point','range':3.4e38").at(0).range == lights_of("'type':'point'").at(0).range);
 }
 
 TEST_CASE("without a camera, the model's front fills a lit view at any scale") {
@@ -221,6 +243,17 @@ TEST_CASE("punctual lights keep their place, cone, colour and range") {
     check_near(vec4(spot.intensity, spot.range, spot.inner_angle, spot.outer_angle),
                {8, 7, 5.72958, 28.6479});
     CHECK(lights_of("'type':'point'").at(0).range > 12);
+}
+
+TEST_CASE("under a scale of 0 a point light shines on, and one that needs a direction is left out") {
+    Sample sample;
+    sample.json["extensions"] =
+        "{'KHR_lights_punctual':{'lights':[{'type':'spot','spot':{}},{'type':'point'}]}}";
+    sample.json["nodes"] = R"([{'mesh':0},{'scale':[0,0,0],'children':[2,3]},
+        {'name':'spot','extensions':{'KHR_lights_punctual':{'light':0}}},
+        {'name':'point','extensions':{'KHR_lights_punctual':{'light':1}}}])";
+    CHECK_THAT(warnings_of([&] { CHECK(names_of(contents_of(sample.import()).lights) == Names{"point"}); }),
+               Contains("without a direction"));
 }
 
 TEST_CASE("photometric lights are exposed in steps that let a change of brightness show") {

@@ -159,6 +159,11 @@ TEST_CASE("a DDS of another kind is refused by name") {
     CHECK_THAT(refusal(make_dds("DXT1", 5)), Contains("5 levels"));
     Bytes file = make_dds("DXT1", 1);
     CHECK_THAT(refusal(base::ByteView(file).first(file.size() - 1)), Contains("31 of 32 bytes"));
+    put_word(file, 24, 2);  // a depth, which counts only with its flag
+    CHECK(decode_texture(file, "red").width == 8);
+    put_word(file, 8, 0x800000);
+    CHECK_THAT(refusal(file), Contains("volume"));
+    put_word(file, 8, 0);
     put_word(file, 112, 0xfe00);
     CHECK_THAT(refusal(file), Contains("cube map"));
 }
