@@ -6,6 +6,7 @@
 #include <deque>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <tuple>
 
 #include "core/base/error.hpp"
 
@@ -136,7 +137,9 @@ private:
         std::string_view text = {};
         std::uint32_t node = 0;
 
-        auto operator<=>(const Key&) const = default;
+        bool operator<(const Key& other) const {
+            return std::tie(hash, text, node) < std::tie(other.hash, other.text, other.node);
+        }
     };
 
     JsonTree::Slice keep(const std::string& text) {
