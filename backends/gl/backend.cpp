@@ -10,6 +10,7 @@
 #include "core/base/error.hpp"
 #include "core/rhi/formats.hpp"
 #include "core/rhi/selection.hpp"
+#include "core/rhi/timers.hpp"
 
 namespace acrender::backends::gl {
 
@@ -17,6 +18,7 @@ namespace {
 
 constexpr std::uint64_t push_block_size = 64 << 10;
 constexpr std::uint64_t staging_block_size = 2 << 20;
+constexpr std::uint32_t max_label_depth = 63;  // GL guarantees 64, with the default group
 
 struct Pipeline {
     rhi::PipelineDescription description = {};
@@ -43,6 +45,10 @@ public:
         capabilities = context_->capabilities();
         const std::uint32_t alignment = integer(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT);
         push_stride_ = (sizeof(rhi::PushConstants) + alignment - 1) / alignment * alignment;
+        std::memset(zeros_.mapping, 0, zeros_.size);
+        glGetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &timestamp_bits_);
+        if (options.timers && timestamp_bits_ == 0)
+            base::fail_unsupported("the OpenGL device '{}' has no timer.", capabilities.device);
     }
 
     std::uint8_t* create_buffer(rhi::BufferHandle handle, const rhi::BufferDescription& description,
@@ -162,6 +168,7 @@ public:
 
     void begin_pass(const rhi::Pass& pass) override {
         context_->enter();
+        displacements_ = Context::displacements();
         pass_ = &pass;
         const rhi::PassDescription& description = pass.description;
         Attachments attachments = {.layers = description.layers};
@@ -170,7 +177,7 @@ public:
         attachments.images.back() = {description.depth.target, description.depth.layer};
         state_.framebuffer(textures_.framebuffer(attachments));
         invalidate([](const auto& attachment) { return attachment.load == rhi::Load::discard; });
-        clear_attachments();
+        state_.clear(pass);
         for (std::uint32_t i = 0; i < description.inputs.size(); ++i) {
             const rhi::PassInput& input = description.inputs[i];
             if (!input.target) continue;
@@ -181,7 +188,7 @@ public:
     }
 
     void draw(const rhi::DrawState& wanted, std::uint32_t changes, const rhi::DrawCall& call) override {
-        context_->enter();
+        context_->resume();
         const Pipeline& pipeline = pipelines_[wanted.pipeline.index];
         if ((changes & rhi::changed::pipeline) != 0) state_.pipeline(pipeline.program, pipeline.description);
         bind_resources(wanted, changes, pipeline.description);
@@ -214,6 +221,11 @@ public:
 
     void end_pass() override {
         context_->enter();
+        if (Context::displacements() != displacements_) {
+            base::fail_run(
+                "other code changed the thread's OpenGL context during pass '{}', whose draws may be lost.",
+                pass_->description.name);
+        }
         for (const rhi::ColorAttachment& color : pass_->description.color) {
             if (!color.resolve.target) continue;
             const GLuint from = textures_.framebuffer({{image_of(color)}});
@@ -237,15 +249,20 @@ public:
         textures_.read(from, buffers_[to.index]);
     }
 
-    void push_label(std::string_view name) override {
-        if (!labels_) return;
+    void finish_readback(rhi::BufferHandle, rhi::Format, std::span<std::uint8_t>) override {
         context_->enter();
-        glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, std::min<GLsizei>(name.size(), max_label_length),
+        context_->check();  // a reset may take the frames that finished before it too
+    }
+
+    void push_label(std::string_view name) override {
+        if (!labels_ || ++label_depth_ > max_label_depth) return;
+        context_->enter();
+        glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, std::min<std::size_t>(name.size(), longest_message_),
                          name.empty() ? "" : name.data());
     }
 
     void pop_label() override {
-        if (labels_ && context_->try_enter()) glPopDebugGroup();
+        if (labels_ && label_depth_-- <= max_label_depth && context_->try_enter()) glPopDebugGroup();
     }
 
     void write_timestamp(std::uint32_t index) override {
@@ -262,6 +279,8 @@ public:
         for (std::size_t i = 0; i < nanoseconds.size(); ++i) {
             glGetQueryObjectui64v(slot(serial).timestamps[i], GL_QUERY_RESULT, &nanoseconds[i]);
         }
+        context_->check();  // a lost context writes no result
+        rhi::ticks_to_nanoseconds(nanoseconds, timestamp_bits_, 1);
     }
 
 private:
@@ -272,6 +291,16 @@ private:
     }
     Range range_of(const rhi::BufferRange& range) const {
         return range.buffer ? Range{buffers_[range.buffer.index].name, range.offset, range.size} : Range{};
+    }
+
+    // A block that a shader declares must be backed in full, even if the shader never reads it. That takes
+    // in its padding, and one element of an array that is empty.
+    Range block_range(const rhi::BufferRange& range) const {
+        if (!range.buffer) return {zeros_.name, 0, zeros_.size};
+        const Buffer& buffer = buffers_[range.buffer.index];
+        constexpr std::uint64_t unit = rhi::binding_alignment;
+        return {buffer.name, range.offset,
+                std::min((range.size + unit - 1) / unit * unit, buffer.size - range.offset)};
     }
 
     bool passed(GLsync fence, std::uint64_t nanoseconds) {
@@ -312,23 +341,6 @@ private:
         if (count > 0) glInvalidateFramebuffer(GL_DRAW_FRAMEBUFFER, count, points.data());
     }
 
-    // GL's clears obey the scissor and the write masks.
-    void clear_attachments() {
-        const rhi::PassDescription& description = pass_->description;
-        state_.scissor(whole_pass());
-        for (std::uint32_t i = 0; i < description.color.size(); ++i) {
-            const rhi::ColorAttachment& color = description.color[i];
-            if (!color.target || color.load != rhi::Load::clear) continue;
-            state_.color_mask(0xf);
-            glClearBufferfv(GL_COLOR, i, color.clear.data());
-        }
-        const rhi::DepthAttachment& depth = description.depth;
-        if (!depth.target || depth.load != rhi::Load::clear) return;
-        state_.depth_mask(true);
-        state_.stencil_mask(0xff);
-        glClearBufferfi(GL_DEPTH_STENCIL, 0, depth.clear, depth.clear_stencil);
-    }
-
     void bind_resources(const rhi::DrawState& wanted, std::uint32_t changes,
                         const rhi::PipelineDescription& pipeline) {
         using namespace rhi::changed;
@@ -344,10 +356,10 @@ private:
                 base::fail_run("a storage range has {} bytes, but '{}' allows {}", wanted.storage[i].size,
                                capabilities.device, largest_storage_);
             }
-            state_.storage_buffer(i, range_of(wanted.storage[i]));
+            state_.storage_buffer(i, block_range(wanted.storage[i]));
         }
         for (std::uint32_t i = 0; (changes & uniforms) != 0 && i < wanted.uniforms.size(); ++i) {
-            state_.uniform_buffer(i, range_of(wanted.uniforms[i]));
+            state_.uniform_buffer(i, block_range(wanted.uniforms[i]));
         }
         for (std::uint32_t i = 0; (changes & textures) != 0 && i < wanted.textures.size(); ++i) {
             state_.texture(i, textures_.name(wanted.textures[i].texture),
@@ -361,6 +373,7 @@ private:
         const std::uint64_t per_block = push_block_size / push_stride_;
         Buffer& block = rhi::grow_to(slot(serial_).push_blocks, pushes_ / per_block);
         if (block.name == 0) {
+            context_->enter();
             block = make_buffer(push_block_size, rhi::Memory::ring);
             counters.memory_bytes += block.size;
         }
@@ -383,6 +396,9 @@ private:
     Buffer staging_;
     std::uint64_t staged_ = 0;
     bool labels_;
+    std::uint32_t label_depth_ = 0;
+    std::uint32_t longest_message_ = integer(GL_MAX_DEBUG_MESSAGE_LENGTH) - 1;
+    Buffer zeros_ = make_buffer(rhi::max_uniform_size, rhi::Memory::ring);
     State state_;
     Textures textures_;
     std::vector<Buffer> buffers_;
@@ -397,6 +413,8 @@ private:
     std::uint32_t push_stride_ = 0;
     std::uint32_t largest_storage_ = integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE);
     std::uint32_t pushes_ = 0;
+    GLint timestamp_bits_ = 0;
+    std::uint64_t displacements_ = 0;  // as the pass began
     const rhi::Pass* pass_ = nullptr;
 };
 

@@ -22,13 +22,16 @@ constexpr std::string_view install_driver =
 // clang-format off
 #define ACRENDER_EGL_FUNCTIONS(X) \
     X(eglBindAPI) X(eglCreateContext) X(eglDestroyContext) X(eglGetError) X(eglGetPlatformDisplay) \
-    X(eglGetProcAddress) X(eglInitialize) X(eglMakeCurrent) X(eglQueryString) X(eglReleaseThread)
+    X(eglGetCurrentContext) X(eglGetProcAddress) X(eglInitialize) X(eglMakeCurrent) X(eglQueryString) \
+    X(eglReleaseThread)
 // clang-format on
 ACRENDER_EGL_FUNCTIONS(ACRENDER_DECLARE_POINTER)
 PFNEGLQUERYDEVICESEXTPROC eglQueryDevicesEXT = nullptr;
 
 std::atomic<std::uint64_t> contexts_made = 0;
 thread_local EGLDisplay current_display = nullptr;
+thread_local EGLContext current_context = nullptr;
+thread_local std::uint64_t displacement_count = 0;
 
 template <class Function, class Address>
 void assign(Function& function, Address address) {
@@ -144,18 +147,30 @@ std::vector<std::unique_ptr<Context>> Context::open_all(bool validate) {
     return contexts;
 }
 
+void Context::notice_displacement() {
+    if (current_ == 0 || eglGetCurrentContext() == current_context) return;
+    current_ = 0;
+    ++displacement_count;
+}
+
+std::uint64_t Context::displacements() { return displacement_count; }
+
 void Context::release_thread() {
+    notice_displacement();
     if (current_ == 0) return;
     eglMakeCurrent(current_display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     current_ = 0;
 }
 
-bool Context::make_current() noexcept {
+bool Context::try_enter() noexcept {
+    notice_displacement();
+    if (current_ == id_) return true;
     static thread_local const ReleaseAtThreadExit release;
     eglBindAPI(EGL_OPENGL_API);
     if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_FALSE) return false;
     current_ = id_;
     current_display = display_;
+    current_context = context_;
     return true;
 }
 
@@ -179,9 +194,8 @@ void Context::listen() {
 
 void Context::check() {
     const GLenum error = glGetError();
-    if (error == GL_CONTEXT_LOST || glGetGraphicsResetStatus() != GL_NO_ERROR) {
-        base::fail_run("the OpenGL device '{}' was lost.", capabilities_.device);
-    }
+    lost_ = lost_ || error == GL_CONTEXT_LOST || glGetGraphicsResetStatus() != GL_NO_ERROR;
+    if (lost_) base::fail_run("the OpenGL device '{}' was lost.", capabilities_.device);
     const std::string findings = std::exchange(findings_, {});
     if (error == GL_OUT_OF_MEMORY)
         base::fail_run("the OpenGL device '{}' is out of memory.", capabilities_.device);

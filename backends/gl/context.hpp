@@ -24,17 +24,23 @@ public:
 
     const rhi::Capabilities& capabilities() const { return capabilities_; }
 
-    // One comparison, unless the thread last used another context.
+    // Makes it current. EGL is asked, since any code on the thread may have changed that.
     void enter() {
         if (!try_enter()) fail_to_enter();
     }
-    bool try_enter() noexcept { return current_ == id_ || make_current(); }
+    bool try_enter() noexcept;
+    // For draws, which cannot afford to ask. Check displacements() after them.
+    void resume() {
+        if (current_ != id_) enter();
+    }
+    // How often other code was found to have taken one of these contexts from this thread.
+    static std::uint64_t displacements();
 
     // A lost context, a GL error or a finding of the debug output is exit 3.
     void check();
 
 private:
-    bool make_current() noexcept;
+    static void notice_displacement();
     [[noreturn]] static void fail_to_enter();
     void listen();
 
@@ -45,6 +51,7 @@ private:
     void* context_ = nullptr;
     rhi::Capabilities capabilities_ = {.backend = "gl"};
     std::string findings_;
+    bool lost_ = false;  // GL may report a reset only once
 };
 
 }  // namespace acrender::backends::gl

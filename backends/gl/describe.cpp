@@ -42,7 +42,7 @@ rhi::DeviceKind kind_of(std::string_view renderer) {
 std::vector<std::uint32_t> sample_counts() {
     std::vector<std::uint32_t> counts = {1, 2, 4, 8};
     for (const GLenum format :
-         {GL_SRGB8_ALPHA8, GL_RGBA16F, GL_R32F, GL_DEPTH_COMPONENT32F, GL_DEPTH32F_STENCIL8}) {
+         {GL_SRGB8_ALPHA8, GL_RGBA8, GL_RGBA16F, GL_R32F, GL_DEPTH_COMPONENT32F, GL_DEPTH32F_STENCIL8}) {
         std::array<GLint, 16> offered = {};
         glGetInternalformativ(GL_TEXTURE_2D_MULTISAMPLE, format, GL_SAMPLES, offered.size(), offered.data());
         std::erase_if(counts, [&](GLint count) {

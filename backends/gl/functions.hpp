@@ -5,6 +5,8 @@
 #define GL_GLEXT_PROTOTYPES
 #include <GL/glcorearb.h>
 
+#include "core/base/error.hpp"
+
 // clang-format off
 #define ACRENDER_GL_FUNCTIONS(X) \
     X(glAttachShader) X(glBindBuffer) X(glBindBufferRange) X(glBindFramebuffer) X(glBindSampler) \
@@ -20,8 +22,8 @@
     X(glDrawElementsInstancedBaseVertexBaseInstance) X(glEnable) X(glEnableVertexAttribArray) \
     X(glFenceSync) X(glFlush) X(glFrontFace) X(glGenTextures) X(glGetError) X(glGetGraphicsResetStatus) \
     X(glGetIntegerv) X(glGetInternalformativ) X(glGetProgramInfoLog) X(glGetProgramiv) \
-    X(glGetQueryObjectui64v) X(glGetShaderInfoLog) X(glGetShaderiv) X(glGetString) X(glGetStringi) \
-    X(glGetTextureSubImage) X(glInvalidateFramebuffer) X(glLinkProgram) X(glMapNamedBufferRange) \
+    X(glGetQueryiv) X(glGetQueryObjectui64v) X(glGetShaderInfoLog) X(glGetShaderiv) X(glGetString) \
+    X(glGetStringi) X(glGetTextureSubImage) X(glInvalidateFramebuffer) X(glLinkProgram) X(glMapNamedBufferRange) \
     X(glMultiDrawElementsIndirect) X(glNamedBufferStorage) X(glNamedBufferSubData) \
     X(glNamedFramebufferDrawBuffers) X(glNamedFramebufferTexture) X(glNamedFramebufferTextureLayer) \
     X(glObjectLabel) X(glPopDebugGroup) X(glProvokingVertex) X(glPushDebugGroup) X(glQueryCounter) \
@@ -42,6 +44,11 @@ inline void (*glGetUnsignedBytei_vEXT)(GLenum name, GLuint index, GLubyte* bytes
 
 // The least that GL guarantees, less the terminator.
 inline constexpr GLsizei max_label_length = 255;
+
+// On a lost context every call fails, so this goes before any other explanation of a failure.
+inline void fail_if_lost() {
+    if (glGetError() == GL_CONTEXT_LOST) base::fail_run("the OpenGL device was lost.");
+}
 
 inline GLuint integer(GLenum name) {
     GLint value = 0;

@@ -52,6 +52,7 @@ GLuint make_program(const rhi::PipelineDescription& description) {
     if (linked == GL_TRUE) return program;
     log += log_of(program, glGetProgramInfoLog);
     glDeleteProgram(program);
+    fail_if_lost();
     base::fail_run("OpenGL refused the shaders of the pipeline '{}':\n{}", description.name, log);
 }
 

@@ -56,8 +56,9 @@ Buffer make_buffer(std::uint64_t size, rhi::Memory memory) {
     // Client storage is system memory that the CPU caches.
     glNamedBufferStorage(buffer.name, size, nullptr, access | (reads ? GL_CLIENT_STORAGE_BIT : 0));
     buffer.mapping = static_cast<std::uint8_t*>(glMapNamedBufferRange(buffer.name, 0, size, access));
-    if (buffer.mapping == nullptr) base::fail_run("OpenGL could not map a buffer of {} bytes.", size);
-    return buffer;
+    if (buffer.mapping != nullptr) return buffer;
+    fail_if_lost();
+    base::fail_run("OpenGL could not map a buffer of {} bytes.", size);
 }
 
 GLuint make_sampler(const rhi::SamplerDescription& description, float mip_bias) {
@@ -174,6 +175,7 @@ GLuint Textures::framebuffer(const Attachments& attachments) {
     if (const GLenum status = glCheckNamedFramebufferStatus(name, GL_DRAW_FRAMEBUFFER);
         status != GL_FRAMEBUFFER_COMPLETE) {
         glDeleteFramebuffers(1, &name);
+        fail_if_lost();
         base::fail_run("OpenGL cannot draw into this set of targets (framebuffer status {:#x}).", status);
     }
     return framebuffers_.emplace_back(attachments, name).second;

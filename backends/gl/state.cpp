@@ -40,6 +40,23 @@ void State::framebuffer(GLuint name) {
     if (changes(objects_.framebuffer, name)) glBindFramebuffer(GL_DRAW_FRAMEBUFFER, name);
 }
 
+// GL's clears obey the scissor and the write masks.
+void State::clear(const rhi::Pass& pass) {
+    const rhi::PassDescription& description = pass.description;
+    scissor({0, 0, pass.width, pass.height});
+    for (std::uint32_t i = 0; i < description.color.size(); ++i) {
+        const rhi::ColorAttachment& color = description.color[i];
+        if (!color.target || color.load != rhi::Load::clear) continue;
+        color_mask(0xf);
+        glClearBufferfv(GL_COLOR, i, color.clear.data());
+    }
+    const rhi::DepthAttachment& depth = description.depth;
+    if (!depth.target || depth.load != rhi::Load::clear) return;
+    depth_mask(true);
+    stencil_mask(0xff);
+    glClearBufferfi(GL_DEPTH_STENCIL, 0, depth.clear, depth.clear_stencil);
+}
+
 void State::pipeline(GLuint program, const rhi::PipelineDescription& description) {
     if (changes(objects_.program, program)) glUseProgram(program);
     for (std::uint32_t i = 0; i < attributes_.size(); ++i) attribute(i, description.attributes[i]);

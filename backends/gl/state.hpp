@@ -28,6 +28,8 @@ public:
     void forget_objects() { objects_ = {}; }
 
     void framebuffer(GLuint name);
+    // Clears the attachments that `pass` asks for, in the bound framebuffer.
+    void clear(const rhi::Pass& pass);
     void pipeline(GLuint program, const rhi::PipelineDescription& description);
     void vertex_buffer(std::uint32_t binding, const Range& range, std::uint32_t stride);
     void index_buffer(GLuint name);

@@ -4,6 +4,9 @@
 #include <cstring>
 
 #include "backends/vulkan/vulkan.hpp"
+#include "core/base/error.hpp"
+#include "core/rhi/formats.hpp"
+#include "core/rhi/timers.hpp"
 
 namespace acrender::backends::vulkan {
 
@@ -99,7 +102,10 @@ void VulkanBackend::create_sampler(rhi::SamplerHandle sampler, const rhi::Sample
     if (const std::uint32_t most = context_.physical.properties.limits.maxSamplerAllocationCount;
         sampler.index + 1 >= most)
         context_.fail(VK_ERROR_TOO_MANY_OBJECTS, "create a sampler");
-    rhi::grow_to(samplers_, sampler.index) = make_sampler(description);
+    rhi::grow_to(samplers_, sampler.index) = {make_sampler(description),
+                                              description.magnify == rhi::Filter::linear ||
+                                                  description.minify == rhi::Filter::linear ||
+                                                  description.mip == rhi::MipFilter::linear};
 }
 
 void VulkanBackend::create_pipeline(rhi::PipelineHandle pipeline,
@@ -110,10 +116,19 @@ void VulkanBackend::create_pipeline(rhi::PipelineHandle pipeline,
         rhi::input_types(description)};
 }
 
-void VulkanBackend::write_slot(std::uint32_t slot, rhi::Sampled sampled) {
+Descriptor VulkanBackend::descriptor(rhi::Sampled sampled, std::uint32_t first_level, std::uint32_t levels) {
     Image& texture = image(sampled.texture);
-    descriptors_.write_slot(slot, texture.sampled_view(0, texture.description.levels),
-                            samplers_[sampled.sampler.index]);
+    const Sampler& sampler = samplers_[sampled.sampler.index];
+    if (sampler.linear && !texture.filterable) {
+        base::fail_unsupported("'{}' cannot filter the format {}. Use a sampler with no linear filter.",
+                               capabilities.device, rhi::name_of(texture.description.format));
+    }
+    return {id_of(texture.sampled_view(first_level, levels != 0 ? levels : texture.description.levels)),
+            id_of(sampler.handle.get())};
+}
+
+void VulkanBackend::write_slot(std::uint32_t slot, rhi::Sampled sampled) {
+    descriptors_.write_slot(slot, descriptor(sampled));
 }
 
 void VulkanBackend::destroy(rhi::Kind kind, std::uint32_t index) noexcept {
@@ -124,7 +139,7 @@ void VulkanBackend::destroy(rhi::Kind kind, std::uint32_t index) noexcept {
         for (const Image::View& view : images_[index]->views()) descriptors_.forget(id_of(view.handle.get()));
         images_[index].reset();
     } else if (kind == rhi::Kind::sampler) {
-        descriptors_.forget(id_of(samplers_[index].get()));
+        descriptors_.forget(id_of(samplers_[index].handle.get()));
         samplers_[index] = {};
     } else {
         pipelines_[index] = {};
@@ -187,9 +202,15 @@ void VulkanBackend::wait(std::uint64_t serial) {
 }
 
 void VulkanBackend::finish() {
-    uploader_.submit();
-    uploader_.wait();
-    timeline_.wait_for_all();
+    try {
+        uploader_.submit();
+        uploader_.wait();
+        timeline_.wait_for_all();
+    } catch (const base::Error&) {
+        // Everything may be destroyed next. Even on a lost device, work is pending until a wait returns.
+        if (!context_.hung) vk_.DeviceWaitIdle(context_.device);
+        throw;
+    }
     context_.instance->raise_messages();
 }
 
@@ -220,7 +241,9 @@ void VulkanBackend::read_back(rhi::Subresource from, rhi::BufferHandle to) {
 
 void VulkanBackend::finish_readback(rhi::BufferHandle buffer, rhi::Format format,
                                     std::span<std::uint8_t> bytes) {
-    buffers_[buffer.index].buffer.memory.invalidate();
+    context_.require_not_lost();
+    const Allocation& memory = buffers_[buffer.index].buffer.memory;
+    memory.invalidate();
     if (format_of(context_.physical, format) != VK_FORMAT_D24_UNORM_S8_UINT) return;
     for (std::size_t i = 0; i < bytes.size(); i += sizeof(float)) {
         constexpr std::uint32_t largest = 0xffffff;
@@ -229,6 +252,7 @@ void VulkanBackend::finish_readback(rhi::BufferHandle buffer, rhi::Format format
         const float depth = static_cast<float>(word & largest) / static_cast<float>(largest);
         std::memcpy(&bytes[i], &depth, sizeof depth);
     }
+    memory.flush();
 }
 
 void VulkanBackend::push_label(std::string_view name) {
@@ -249,14 +273,8 @@ void VulkanBackend::read_timestamps(std::uint64_t serial, std::span<std::uint64_
     const Allocation& memory = slots_[serial % rhi::frames_in_flight].ticks.memory;
     memory.invalidate();
     std::memcpy(nanoseconds.data(), memory.mapping(), nanoseconds.size_bytes());
-    // The counter wraps at its valid bits.
-    const std::uint64_t mask = ~std::uint64_t{0} >> (64 - context_.physical.timestamp_bits);
-    const double period = context_.physical.properties.limits.timestampPeriod;
-    const std::uint64_t start = nanoseconds[0];
-    for (std::uint64_t& value : nanoseconds) {
-        const std::uint64_t ticks = (value - start) & mask;
-        value = ticks > mask / 2 ? 0 : static_cast<std::uint64_t>(static_cast<double>(ticks) * period);
-    }
+    rhi::ticks_to_nanoseconds(nanoseconds, context_.physical.timestamp_bits,
+                              context_.physical.properties.limits.timestampPeriod);
 }
 
 }  // namespace acrender::backends::vulkan

@@ -55,6 +55,10 @@ private:
         Owned<VkQueryPool> timestamps;
         Buffer ticks;  // their values, once the frame has finished
     };
+    struct Sampler {
+        Owned<VkSampler> handle;
+        bool linear = false;  // in any of its filters
+    };
     struct Pipeline {
         Owned<VkPipeline> handle;
         rhi::InputTypes inputs = {};
@@ -65,6 +69,8 @@ private:
     // For an image that is about to be copied to or from.
     Image& unsettle(rhi::TextureHandle texture);
     Owned<VkSampler> make_sampler(const rhi::SamplerDescription& description);
+    // Without `levels`, of the whole texture.
+    Descriptor descriptor(rhi::Sampled sampled, std::uint32_t first_level = 0, std::uint32_t levels = 0);
 
     VkRenderingAttachmentInfo attach(rhi::Subresource target, Use use, rhi::Load load, rhi::Store store);
     void bind_storage(const rhi::DrawState& state);
@@ -87,7 +93,7 @@ private:
 
     std::vector<TrackedBuffer> buffers_;
     std::vector<std::unique_ptr<Image>> images_;
-    std::vector<Owned<VkSampler>> samplers_;
+    std::vector<Sampler> samplers_;
     std::vector<Pipeline> pipelines_;
     std::vector<std::uint32_t> unsettled_;  // images that may be Image::unsettled
 

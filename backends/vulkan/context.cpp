@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/gl/gl.hpp"
 #include "backends/vulkan/vulkan.hpp"
 #include "core/base/error.hpp"
 #include "core/rhi/selection.hpp"
@@ -53,6 +54,8 @@ Context::Context(const rhi::DeviceOptions& given, rhi::Counters& totals)
 }
 
 Context::~Context() {
+    // A driver that serves both APIs may unbind the thread's GL context here, whether or not EGL knows.
+    gl::release_thread();
     if (!hung) {
         vk.DestroyDevice(device, nullptr);
     } else {
@@ -63,6 +66,7 @@ Context::~Context() {
 }
 
 void Context::fail(VkResult result, std::string_view action) {
+    lost = lost || result == VK_ERROR_DEVICE_LOST;
     instance->raise_messages();
     base::fail_run("Vulkan failed to {} on '{}': {}", action, physical.capabilities.device, describe(result));
 }
@@ -108,6 +112,9 @@ Timeline::Timeline(Context& context) : context_(context) {
 }
 
 std::uint64_t Timeline::submit(VkCommandBuffer commands) {
+    context_.require_not_lost();
+    if (std::exchange(context_.submission_failed, true))
+        base::fail_run("Vulkan cannot go on after commands that it failed to submit");
     context_.check(context_.vk.EndCommandBuffer(commands), "record commands");
     const VkCommandBufferSubmitInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
                                               .commandBuffer = commands};
@@ -121,10 +128,12 @@ std::uint64_t Timeline::submit(VkCommandBuffer commands) {
                                 .signalSemaphoreInfoCount = 1,
                                 .pSignalSemaphoreInfos = &signal};
     context_.check(context_.vk.QueueSubmit2(context_.queue, 1, &info, VK_NULL_HANDLE), "submit commands");
+    context_.submission_failed = false;
     return ++submitted_;
 }
 
 std::uint64_t Timeline::finished() {
+    context_.require_not_lost();
     if (finished_ == submitted_) return finished_;
     std::uint64_t value = 0;
     context_.check(context_.vk.GetSemaphoreCounterValue(context_.device, semaphore_, &value), "run commands");
@@ -134,6 +143,7 @@ std::uint64_t Timeline::finished() {
 }
 
 void Timeline::wait(std::uint64_t number) {
+    context_.require_not_lost();
     if (number <= finished_) return;
     if (number > submitted_) base::fail_run("Vulkan cannot finish a frame that it failed to submit");
     VkSemaphore semaphore = semaphore_;
@@ -150,7 +160,8 @@ void Timeline::wait(std::uint64_t number) {
                        context_.physical.capabilities.device, seconds);
     }
     context_.check(result, "run commands");
-    finished();
+    // A wait on a lost device may succeed.
+    if (finished() < number) context_.fail(VK_ERROR_DEVICE_LOST, "run commands");
 }
 
 }  // namespace acrender::backends::vulkan

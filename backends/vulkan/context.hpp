@@ -72,6 +72,10 @@ public:
         if (result < 0) fail(result, action);
     }
     [[noreturn]] void fail(VkResult result, std::string_view action);
+    // A driver may report a loss only once and then succeed, while all memory stays undefined.
+    void require_not_lost() {
+        if (lost) fail(VK_ERROR_DEVICE_LOST, "run commands");
+    }
 
     template <class Info, class T>
     Owned<T> create(VkResult (*make)(VkDevice, const Info*, const VkAllocationCallbacks*, T*),
@@ -91,6 +95,9 @@ public:
     VkQueue queue = VK_NULL_HANDLE;
     // After a time-out the GPU may still use any object, so none is destroyed and nothing waits again.
     bool hung = false;
+    bool lost = false;
+    // Once commands have gone missing, later ones would find images in the wrong layouts.
+    bool submission_failed = false;
 };
 
 template <class T>

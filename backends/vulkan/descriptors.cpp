@@ -33,6 +33,11 @@ Owned<VkDescriptorPool> create_pool(Context& context, VkDescriptorPoolSize size,
                           "create a descriptor pool");
 }
 
+VkDescriptorImageInfo image_info(Descriptor descriptor) {
+    return {reinterpret_cast<VkSampler>(descriptor.detail), reinterpret_cast<VkImageView>(descriptor.object),
+            VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
+}
+
 }  // namespace
 
 std::size_t SetCache::Hash::operator()(const SetContents& contents) const {
@@ -73,18 +78,16 @@ void SetCache::write(VkDescriptorSet set, const SetContents& contents) {
     std::array<VkDescriptorBufferInfo, rhi::pass_input_count> buffers = {};
     std::array<VkWriteDescriptorSet, rhi::pass_input_count> writes = {};
     for (std::uint32_t i = 0; i < bindings_; ++i) {
-        const auto [object, detail] = contents[i];
         writes[i] = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                      .dstSet = set,
                      .dstBinding = i,
                      .descriptorCount = 1,
                      .descriptorType = type_};
         if (holds_images()) {
-            images[i] = {reinterpret_cast<VkSampler>(detail), reinterpret_cast<VkImageView>(object),
-                         VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
+            images[i] = image_info(contents[i]);
             writes[i].pImageInfo = &images[i];
         } else {
-            buffers[i] = {reinterpret_cast<VkBuffer>(object), 0, detail};
+            buffers[i] = {reinterpret_cast<VkBuffer>(contents[i].object), 0, contents[i].detail};
             writes[i].pBufferInfo = &buffers[i];
         }
     }
@@ -128,10 +131,9 @@ Descriptors::Descriptors(Context& context)
           SetCache(context, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, rhi::pass_input_count, both_stages)} {
     std::array<VkDescriptorSetLayout, 4> layouts = {};
     std::ranges::transform(caches_, layouts.begin(), &SetCache::layout);
-    if (context.physical.capabilities.texture_table) {
-        create_table();
-        layouts[texture_set] = table_layout_;
-    }
+    bool& with_table = context.physical.capabilities.texture_table;
+    with_table = with_table && create_table();
+    if (with_table) layouts[texture_set] = table_layout_;
     const VkPushConstantRange push = {both_stages, 0, sizeof(rhi::PushConstants)};
     layout_ = context.create(context.vk.CreatePipelineLayout, context.vk.DestroyPipelineLayout,
                              {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -142,7 +144,7 @@ Descriptors::Descriptors(Context& context)
                              "create the pipeline layout");
 }
 
-void Descriptors::create_table() {
+bool Descriptors::create_table() {
     constexpr VkDescriptorType type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     const VkDescriptorSetLayoutBinding binding = {0, type, rhi::texture_table_size,
                                                   VK_SHADER_STAGE_FRAGMENT_BIT};
@@ -153,21 +155,27 @@ void Descriptors::create_table() {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO,
         .bindingCount = 1,
         .pBindingFlags = &flags};
+    const VkDescriptorSetLayoutCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .pNext = &binding_flags,
+        .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT,
+        .bindingCount = 1,
+        .pBindings = &binding};
+    // The limits promise only 1,024 descriptors in one set. For more, an open device must be asked.
+    VkDescriptorSetLayoutSupport support = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_SUPPORT};
+    context_.vk.GetDescriptorSetLayoutSupport(context_.device, &info, &support);
+    if (support.supported == VK_FALSE) return false;
     table_layout_ =
-        context_.create(context_.vk.CreateDescriptorSetLayout, context_.vk.DestroyDescriptorSetLayout,
-                        {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                         .pNext = &binding_flags,
-                         .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT,
-                         .bindingCount = 1,
-                         .pBindings = &binding},
+        context_.create(context_.vk.CreateDescriptorSetLayout, context_.vk.DestroyDescriptorSetLayout, info,
                         "create the texture table's layout");
     table_pool_ = create_pool(context_, {type, rhi::texture_table_size}, 1,
                               VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT);
     table_ = allocate_set(context_, table_pool_, table_layout_);
+    return true;
 }
 
-void Descriptors::write_slot(std::uint32_t slot, VkImageView view, VkSampler sampler) {
-    const VkDescriptorImageInfo image = {sampler, view, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
+void Descriptors::write_slot(std::uint32_t slot, Descriptor descriptor) {
+    const VkDescriptorImageInfo image = image_info(descriptor);
     const VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                         .dstSet = table_,
                                         .dstArrayElement = slot,

@@ -64,7 +64,7 @@ public:
     VkPipelineLayout layout() const { return layout_; }
     // Null on the plain tier.
     VkDescriptorSet table() const { return table_; }
-    void write_slot(std::uint32_t slot, VkImageView view, VkSampler sampler);
+    void write_slot(std::uint32_t slot, Descriptor descriptor);
 
     void begin_frame(std::uint64_t serial);
     VkDescriptorSet get(SetNumber set, const SetContents& contents);
@@ -72,7 +72,8 @@ public:
     void forget(std::uint64_t object) { dead_.push_back(object); }
 
 private:
-    void create_table();
+    // False if the device has no room for it.
+    bool create_table();
     void drop_dead();
 
     Context& context_;

@@ -56,6 +56,9 @@ Image::Image(Context& context, Allocator& allocator, const rhi::TextureDescripti
     : description(given),
       target(is_target),
       aspects(aspects_of(given.format)),
+      filterable(given.samples > 1 ||
+                 context.physical.supports(format_of(context.physical, given.format),
+                                           VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT)),
       context_(context),
       uses_(std::size_t{given.levels} * given.layers, Use::none) {
     description.name = {};

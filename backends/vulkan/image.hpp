@@ -57,6 +57,7 @@ public:
     rhi::TextureDescription description;  // without its name
     bool target;
     VkImageAspectFlags aspects;
+    bool filterable;         // takes linear samplers, which is optional for r32f and depth
     bool unsettled = false;  // no target, and not ready for shaders
 
 private:

@@ -1,7 +1,6 @@
 #include "backends/vulkan/memory.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "core/base/error.hpp"
 
@@ -31,22 +30,12 @@ VkBufferUsageFlags usage_of(MemoryUse use) {
            VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
 }
 
-std::optional<VkDeviceSize> take_first_fit(std::vector<Block::Range>& free,
-                                           const VkMemoryRequirements& needs) {
-    for (auto range = free.begin(); range != free.end(); ++range) {
-        const VkDeviceSize start = (range->offset + needs.alignment - 1) & ~(needs.alignment - 1);
-        const VkDeviceSize end = range->offset + range->size;
-        if (start + needs.size > end) continue;
-        const Block::Range after = {start + needs.size, end - start - needs.size};
-        range->size = start - range->offset;
-        range = range->size == 0 ? free.erase(range) : range + 1;
-        if (after.size > 0) free.insert(range, after);
-        return start;
-    }
-    return std::nullopt;
-}
-
 }  // namespace
+
+Allocation::Allocation(Block& block, VkDeviceSize offset, VkDeviceSize size)
+    : block_(&block), offset_(offset), size_(size) {
+    block.used += size;
+}
 
 Allocation& Allocation::operator=(Allocation&& other) noexcept {
     std::swap(block_, other.block_);
@@ -56,17 +45,26 @@ Allocation& Allocation::operator=(Allocation&& other) noexcept {
 }
 
 Allocation::~Allocation() {
-    if (block_ != nullptr) block_->allocator->release(*block_, {offset_, size_});
+    if (block_ != nullptr) block_->allocator->release(*block_, offset_, size_);
 }
 
 std::uint8_t* Allocation::mapping() const { return block_->mapping + offset_; }
 
 void Allocation::invalidate() const {
+    synchronize(block_->allocator->context_.vk.InvalidateMappedMemoryRanges);
+}
+void Allocation::flush() const { synchronize(block_->allocator->context_.vk.FlushMappedMemoryRanges); }
+
+void Allocation::synchronize(PFN_vkFlushMappedMemoryRanges call) const {
     Context& context = block_->allocator->context_;
     if ((context.physical.memory.memoryTypes[block_->type].propertyFlags & coherent) == coherent) return;
+    const VkDeviceSize atom = context.physical.properties.limits.nonCoherentAtomSize;
     const VkMappedMemoryRange range = {
-        .sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, .memory = block_->memory, .size = VK_WHOLE_SIZE};
-    context.check(context.vk.InvalidateMappedMemoryRanges(context.device, 1, &range), "read mapped memory");
+        .sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
+        .memory = block_->memory,
+        .offset = offset_,
+        .size = std::min((size_ + atom - 1) / atom * atom, block_->size - offset_)};
+    context.check(call(context.device, 1, &range), "read mapped memory");
 }
 
 Buffer Allocator::create_buffer(std::string_view name, VkDeviceSize size, MemoryUse use) {
@@ -82,11 +80,14 @@ Buffer Allocator::create_buffer(std::string_view name, VkDeviceSize size, Memory
     context_.set_name(VK_OBJECT_TYPE_BUFFER, id_of(buffer.handle.get()), name);
     VkMemoryRequirements needs;
     vk.GetBufferMemoryRequirements(context_.device, buffer.handle, &needs);
+    // Only readback memory may be non-coherent, and there no two buffers may share an atom.
+    if (use == MemoryUse::readback)
+        needs.alignment = std::max(needs.alignment, context_.physical.properties.limits.nonCoherentAtomSize);
     const VkMemoryDedicatedAllocateInfo dedicated = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .buffer = buffer.handle};
-    // Drivers commit host memory at once, and readback buffers are few, so those get no more than they need.
-    const bool alone =
-        needs.size >= dedicated_from || (use == MemoryUse::readback && size >= smallest_block / 2);
+    // Drivers commit host memory at once, and these buffers are few, so they get no more than they need.
+    const bool few = use == MemoryUse::readback || use == MemoryUse::staging;
+    const bool alone = needs.size >= (few ? smallest_block / 2 : dedicated_from);
     buffer.memory = allocate({name, needs, use, false, alone ? &dedicated : nullptr});
     context_.check(vk.BindBufferMemory(context_.device, buffer.handle, buffer.memory.block_->memory,
                                        buffer.memory.offset_),
@@ -102,8 +103,10 @@ Allocation Allocator::bind(VkImage image, std::string_view name) {
     context_.vk.GetImageMemoryRequirements2(context_.device, &info, &needs);
     const VkMemoryDedicatedAllocateInfo dedicated = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .image = image};
-    const bool alone =
-        needs.memoryRequirements.size >= dedicated_from || advice.prefersDedicatedAllocation != VK_FALSE;
+    // A device may allow as few as 4,096 allocations. It can insist on one only for external memory.
+    const bool plenty = blocks_.size() < context_.physical.properties.limits.maxMemoryAllocationCount / 2;
+    const bool alone = needs.memoryRequirements.size >= dedicated_from ||
+                       (plenty && advice.prefersDedicatedAllocation != VK_FALSE);
     Allocation memory =
         allocate({name, needs.memoryRequirements, MemoryUse::device, true, alone ? &dedicated : nullptr});
     context_.check(context_.vk.BindImageMemory(context_.device, image, memory.block_->memory, memory.offset_),
@@ -127,14 +130,14 @@ Allocation Allocator::allocate(const Request& request) {
             for (Block& block : blocks_) {
                 if (request.dedicated != nullptr || block.dedicated || block.type != type) continue;
                 if (block.images != request.image || (block.mapping != nullptr) != mapped) continue;
-                if (const auto offset = take_first_fit(block.free, request.needs))
+                if (const auto offset = block.free.allocate(size, request.needs.alignment))
                     return {block, *offset, size};
                 total += block.size;
             }
             const VkDeviceSize roomy = std::clamp(std::max(total / 4, size), smallest_block, largest_block);
             Block* block = request.dedicated == nullptr ? add_block(request, type, roomy) : nullptr;
             if (block == nullptr) block = add_block(request, type, size);
-            if (block != nullptr) return {*block, *take_first_fit(block->free, request.needs), size};
+            if (block != nullptr) return {*block, *block->free.allocate(size), size};
         }
     }
     context_.fail(VK_ERROR_OUT_OF_DEVICE_MEMORY,
@@ -146,6 +149,8 @@ Allocation Allocator::allocate(const Request& request) {
 Block* Allocator::add_block(const Request& request, std::uint32_t type, VkDeviceSize size) {
     const VkPhysicalDeviceMemoryProperties& types = context_.physical.memory;
     if (size > types.memoryHeaps[types.memoryTypes[type].heapIndex].size) return nullptr;
+    if (blocks_.size() >= context_.physical.properties.limits.maxMemoryAllocationCount)
+        context_.fail(VK_ERROR_TOO_MANY_OBJECTS, "allocate memory");
     const VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                        .pNext = request.dedicated,
                                        .allocationSize = size,
@@ -167,24 +172,16 @@ Block* Allocator::add_block(const Request& request, std::uint32_t type, VkDevice
                        .type = type,
                        .images = request.image,
                        .dedicated = request.dedicated != nullptr,
-                       .mapping = static_cast<std::uint8_t*>(mapping),
-                       .free = {{0, size}}});
+                       .mapping = static_cast<std::uint8_t*>(mapping)});
+    blocks_.back().free.release(0, size);
     context_.counters.memory_bytes += size;
     return &blocks_.back();
 }
 
-void Allocator::release(Block& block, Block::Range range) {
-    auto next = std::ranges::lower_bound(block.free, range.offset, {}, &Block::Range::offset);
-    if (next != block.free.end() && range.offset + range.size == next->offset) {
-        range.size += next->size;
-        next = block.free.erase(next);
-    }
-    if (next != block.free.begin() && next[-1].offset + next[-1].size == range.offset) {
-        next[-1].size += range.size;
-    } else {
-        block.free.insert(next, range);
-    }
-    if (block.free.front().size < block.size) return;
+void Allocator::release(Block& block, VkDeviceSize offset, VkDeviceSize size) {
+    block.free.release(offset, size);
+    block.used -= size;
+    if (block.used > 0) return;
     context_.counters.memory_bytes -= block.size;
     blocks_.remove_if([&](const Block& candidate) { return &candidate == &block; });
 }

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "backends/vulkan/context.hpp"
+#include "core/base/range_allocator.hpp"
 
 namespace acrender::backends::vulkan {
 
@@ -16,8 +17,7 @@ struct Block;
 class Allocation {
 public:
     Allocation() = default;
-    Allocation(Block& block, VkDeviceSize offset, VkDeviceSize size)
-        : block_(&block), offset_(offset), size_(size) {}
+    Allocation(Block& block, VkDeviceSize offset, VkDeviceSize size);
     Allocation(Allocation&& other) noexcept { *this = std::move(other); }
     Allocation& operator=(Allocation&& other) noexcept;
     ~Allocation();
@@ -25,20 +25,19 @@ public:
     std::uint8_t* mapping() const;
     // Makes the GPU's finished writes visible through the mapping.
     void invalidate() const;
+    // Must follow the CPU's writes to readback memory, which would otherwise be lost or land late.
+    void flush() const;
 
 private:
     friend Allocator;
+    void synchronize(PFN_vkFlushMappedMemoryRanges call) const;
+
     Block* block_ = nullptr;
     VkDeviceSize offset_ = 0;
     VkDeviceSize size_ = 0;
 };
 
 struct Block {
-    struct Range {
-        VkDeviceSize offset;
-        VkDeviceSize size;
-    };
-
     Allocator* allocator = nullptr;
     Owned<VkDeviceMemory> memory;
     VkDeviceSize size = 0;
@@ -46,7 +45,8 @@ struct Block {
     bool images = false;  // images and buffers never share a block, so their granularity does not matter
     bool dedicated = false;
     std::uint8_t* mapping = nullptr;
-    std::vector<Range> free;  // in order, and never adjacent
+    base::RangeAllocator free;
+    VkDeviceSize used = 0;
 };
 
 struct Buffer {
@@ -74,7 +74,7 @@ private:
 
     Allocation allocate(const Request& request);
     Block* add_block(const Request& request, std::uint32_t type, VkDeviceSize size);
-    void release(Block& block, Block::Range range);
+    void release(Block& block, VkDeviceSize offset, VkDeviceSize size);
 
     Context& context_;
     std::list<Block> blocks_;

@@ -151,11 +151,7 @@ void VulkanBackend::bind_uniforms(const rhi::DrawState& state) {
 
 void VulkanBackend::bind_textures(const rhi::DrawState& state) {
     SetContents contents = {};
-    for (std::size_t i = 0; i < state.textures.size(); ++i) {
-        Image& texture = image(state.textures[i].texture);
-        contents[i] = {id_of(texture.sampled_view(0, texture.description.levels)),
-                       id_of(samplers_[state.textures[i].sampler.index].get())};
-    }
+    for (std::size_t i = 0; i < state.textures.size(); ++i) contents[i] = descriptor(state.textures[i]);
     bind_set(texture_set, descriptors_.get(texture_set, contents));
 }
 
@@ -183,11 +179,9 @@ void VulkanBackend::bind_inputs(const rhi::InputTypes& types) {
     SetContents contents = {};
     for (std::size_t i = 0; i < contents.size(); ++i) {
         const rhi::PassInput& input = pass_->description.inputs[i];
-        contents[i] =
-            input.target
-                ? Descriptor{id_of(image(input.target).sampled_view(input.first_level, input.levels)),
-                             id_of(samplers_[input.sampler.index].get())}
-                : placeholder(types[i]);
+        contents[i] = input.target
+                          ? descriptor({input.target, input.sampler}, input.first_level, input.levels)
+                          : placeholder(types[i]);
     }
     bind_set(input_set, descriptors_.get(input_set, contents));
 }

@@ -47,7 +47,7 @@ void describe_basics(PhysicalDevice& device) {
     const VkSampleCountFlags counts =
         limits.framebufferColorSampleCounts & limits.framebufferDepthSampleCounts &
         limits.framebufferStencilSampleCounts & limits.sampledImageColorSampleCounts &
-        limits.sampledImageDepthSampleCounts;
+        limits.sampledImageDepthSampleCounts & limits.sampledImageStencilSampleCounts;
     for (std::uint32_t count = 1; count <= VK_SAMPLE_COUNT_64_BIT; count *= 2) {
         if ((counts & count) != 0) result.sample_counts.push_back(count);
     }
@@ -102,9 +102,9 @@ bool offers_table(Features& offered, const VkPhysicalDeviceVulkan12Properties& l
                                [](const VkBool32* flag) { return *flag != VK_FALSE; });
 }
 
-void choose_queue(const InstanceFunctions& vk, PhysicalDevice& device) {
+void choose_queue(PhysicalDevice& device) {
     const auto families = enumerate<VkQueueFamilyProperties>([&](std::uint32_t* count, auto* items) {
-        vk.GetPhysicalDeviceQueueFamilyProperties(device.handle, count, items);
+        device.vk.GetPhysicalDeviceQueueFamilyProperties(device.handle, count, items);
     });
     const auto family = std::ranges::find_if(families, [](const VkQueueFamilyProperties& candidate) {
         return (candidate.queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0 && candidate.timestampValidBits > 0;
@@ -115,17 +115,16 @@ void choose_queue(const InstanceFunctions& vk, PhysicalDevice& device) {
     device.timestamp_bits = family->timestampValidBits;
 }
 
-void choose_depth_format(const InstanceFunctions& vk, PhysicalDevice& device) {
+void choose_depth_format(PhysicalDevice& device) {
     const auto usable = [&](VkFormat format) {
-        constexpr VkFormatFeatureFlags needed =
-            VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
-        VkFormatProperties properties;
-        vk.GetPhysicalDeviceFormatProperties(device.handle, format, &properties);
-        return (properties.optimalTilingFeatures & needed) == needed;
+        return device.supports(
+            format, VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT |
+                        VK_FORMAT_FEATURE_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_TRANSFER_DST_BIT);
     };
     device.depth_stencil_format =
         usable(VK_FORMAT_D32_SFLOAT_S8_UINT) ? VK_FORMAT_D32_SFLOAT_S8_UINT : VK_FORMAT_D24_UNORM_S8_UINT;
-    require(device, usable(device.depth_stencil_format), "a depth and stencil format that shaders can read");
+    require(device, usable(device.depth_stencil_format),
+            "a depth and stencil format that can be sampled and copied");
     require(device, usable(VK_FORMAT_D32_SFLOAT), "32-bit float depth");
 }
 
@@ -145,8 +144,7 @@ VkPhysicalDeviceFeatures2* Features::linked() {
 }
 
 PhysicalDevice::PhysicalDevice(const Instance& instance, VkPhysicalDevice device, bool plain_textures)
-    : handle(device) {
-    const InstanceFunctions& vk = instance.vk;
+    : vk(instance.vk), handle(device) {
     vk.GetPhysicalDeviceProperties(handle, &properties);
     vk.GetPhysicalDeviceMemoryProperties(handle, &memory);
     describe_basics(*this);
@@ -175,8 +173,17 @@ PhysicalDevice::PhysicalDevice(const Instance& instance, VkPhysicalDevice device
 
     // Vulkan 1.3 itself guarantees the push constants, and 8 clip distances with shaderClipDistance.
     require(*this, has_layer_extension(vk, handle), layer_extension);
-    choose_queue(vk, *this);
-    choose_depth_format(vk, *this);
+    constexpr std::uint32_t resources = rhi::storage_binding_count + rhi::max_color_attachments;
+    require(*this, properties.limits.maxFragmentCombinedOutputResources >= resources,
+            base::format("room for {} storage buffers and outputs in a fragment shader", resources));
+    choose_queue(*this);
+    choose_depth_format(*this);
+}
+
+bool PhysicalDevice::supports(VkFormat format, VkFormatFeatureFlags needed) const {
+    VkFormatProperties offered;
+    vk.GetPhysicalDeviceFormatProperties(handle, format, &offered);
+    return (offered.optimalTilingFeatures & needed) == needed;
 }
 
 }  // namespace acrender::backends::vulkan

@@ -22,6 +22,10 @@ inline constexpr const char* layer_extension = VK_EXT_SHADER_VIEWPORT_INDEX_LAYE
 struct PhysicalDevice {
     PhysicalDevice(const Instance& instance, VkPhysicalDevice device, bool plain_textures);
 
+    // Whether images of `format` have all of the `needed` features.
+    bool supports(VkFormat format, VkFormatFeatureFlags needed) const;
+
+    const InstanceFunctions& vk;
     VkPhysicalDevice handle;
     rhi::Capabilities capabilities;
     VkPhysicalDeviceProperties properties = {};

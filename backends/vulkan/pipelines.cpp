@@ -1,7 +1,7 @@
 #include "backends/vulkan/pipelines.hpp"
 
 #include "backends/vulkan/image.hpp"
-#include "core/base/text.hpp"
+#include "core/base/error.hpp"
 #include "core/rhi/formats.hpp"
 
 namespace acrender::backends::vulkan {
@@ -106,7 +106,14 @@ Owned<VkPipeline> build_pipeline(Context& context, VkPipelineCache cache, VkPipe
     const rhi::PassFormats& formats = description.formats;
     std::vector<VkFormat> colors;
     for (const rhi::Format format : formats.color) {
-        if (format != rhi::Format::none) colors.push_back(format_of(context.physical, format));
+        if (format == rhi::Format::none) continue;
+        colors.push_back(format_of(context.physical, format));
+        if (description.blend != rhi::Blend::none &&
+            !context.physical.supports(colors.back(), VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT)) {
+            base::fail_unsupported("'{}' cannot blend into the format {}, as pipeline '{}' does.",
+                                   context.physical.capabilities.device, rhi::name_of(format),
+                                   description.name);
+        }
     }
     const VkFormat depth = format_of(context.physical, formats.depth);
     const VkPipelineRenderingCreateInfo rendering = {

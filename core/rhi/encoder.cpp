@@ -9,9 +9,8 @@
 namespace acrender::rhi {
 namespace {
 
-constexpr std::size_t max_indirect_count = 65535;  // what Vulkan guarantees
-constexpr std::int64_t max_viewport_reach = 32767;
-constexpr std::uint32_t max_viewport_size = 16384;
+constexpr std::size_t max_indirect_count = 65535;   // what Vulkan guarantees
+constexpr std::int64_t max_viewport_reach = 32768;  // what GL guarantees
 
 template <class T>
 void update(OpenPass& pass, T& value, const T& wanted, std::uint32_t change) {
@@ -321,9 +320,11 @@ void PassEncoder::set_viewport(Rect viewport) {
     OpenPass& pass = open_state().current;
     const std::int64_t x = viewport.x;
     const std::int64_t y = viewport.y;
-    const std::uint32_t largest = std::max(max_viewport_size, state_->backend->capabilities.max_texture_size);
+    // Vulkan guarantees a viewport of the largest target's size, with corners within twice that.
+    const std::int64_t largest = state_->backend->capabilities.max_texture_size;
     if (std::max(viewport.width, viewport.height) > largest ||
-        std::max({-x, -y, x + viewport.width - 1, y + viewport.height - 1}) > max_viewport_reach) {
+        std::max({-x, -y, x + viewport.width, y + viewport.height}) >
+            std::min(2 * largest - 1, max_viewport_reach)) {
         misuse(Rule::out_of_range, "the viewport of {}x{} at {}, {} is too large or too far out",
                viewport.width, viewport.height, x, y);
     }

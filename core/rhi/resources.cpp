@@ -83,6 +83,11 @@ TextureHandle add_texture(DeviceState& state, TextureDescription description, bo
     });
 }
 
+std::uint32_t component_size(VertexFormat format) {
+    if (format == VertexFormat::none || format == VertexFormat::unorm8x4) return 1;
+    return format == VertexFormat::unorm16x4 || format == VertexFormat::snorm16x4 ? 2 : 4;
+}
+
 const char* fault_of(const PipelineDescription& pipeline, AttributeEnds ends) {
     if (pipeline.vertex == nullptr) return "has no vertex shader";
     if (ends.vertex > pipeline.vertex_stride || ends.instance > pipeline.instance_stride) {
@@ -90,6 +95,12 @@ const char* fault_of(const PipelineDescription& pipeline, AttributeEnds ends) {
     }
     if (std::max(pipeline.vertex_stride, pipeline.instance_stride) > max_stride)
         return "has too large a stride";
+    for (const VertexAttribute& attribute : pipeline.attributes) {
+        const std::uint32_t stride =
+            attribute.per_instance ? pipeline.instance_stride : pipeline.vertex_stride;
+        if ((attribute.offset | stride) % component_size(attribute.format) != 0)
+            return "has an attribute whose offset or stride is no multiple of its component's size";
+    }
     const PassFormats& formats = pipeline.formats;
     if (formats.depth != Format::none && !is_depth(formats.depth)) return "has a colour format for depth";
     bool gap = false;

@@ -4,6 +4,17 @@
 
 namespace acrender::rhi {
 
+void ticks_to_nanoseconds(std::span<std::uint64_t> values, std::uint32_t bits, double nanoseconds_per_tick) {
+    const std::uint64_t mask = ~std::uint64_t{0} >> (64 - std::min(bits, 64U));
+    const std::uint64_t start = values[0];
+    for (std::uint64_t& value : values) {
+        const std::uint64_t ticks = (value - start) & mask;
+        value = ticks > mask / 2
+                    ? 0
+                    : static_cast<std::uint64_t>(static_cast<double>(ticks) * nanoseconds_per_tick);
+    }
+}
+
 Timers::Timers(Backend& backend, bool enabled) : backend_(backend), enabled_(enabled) {
     if (enabled_) retired_.reserve(max_timestamps);
 }

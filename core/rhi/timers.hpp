@@ -5,6 +5,9 @@
 
 namespace acrender::rhi {
 
+// For backends: turns readings of a counter that wraps at `bits` into nanoseconds since the first.
+void ticks_to_nanoseconds(std::span<std::uint64_t> values, std::uint32_t bits, double nanoseconds_per_tick);
+
 class Timers {
 public:
     Timers(Backend& backend, bool enabled);

@@ -82,12 +82,16 @@ TEST_CASE_METHOD(Misuse, "descriptions that make no sense are refused") {
     CHECK(rule_of([&] { (void)device.create_texture({.format = Format::depth}); }) == "bad-description");
     CHECK(rule_of([&] { (void)device.create_buffer({}); }) == "bad-description");
 
-    std::vector pipelines(5, pipeline({.color = {Format::rgba8}}));
+    std::vector pipelines(7, pipeline({.color = {Format::rgba8}}));
     pipelines[0].vertex = nullptr;
     pipelines[1].attributes[0].format = VertexFormat::float1;
     pipelines[2].formats = {};
     pipelines[3].formats.color[2] = Format::rgba8;
     pipelines[4].formats.depth = Format::r32f;
+    pipelines[5].attributes[0] = {VertexFormat::float1, 2};
+    pipelines[5].vertex_stride = 8;
+    pipelines[6].attributes[0] = {VertexFormat::snorm16x4, 2, true};
+    pipelines[6].instance_stride = 11;
     for (const PipelineDescription& bad : pipelines)
         CHECK(rule_of([&] { device.pipeline(bad); }) == "bad-description");
 
@@ -251,6 +255,8 @@ TEST_CASE_METHOD(Misuse, "draws reach the end of what is bound, and no further")
         CHECK(rule_of([&] { encoder.draw_indexed({.indices = 3, .vertex_offset = 4}); }) == "out-of-range");
         CHECK(rule_of([&] { encoder.set_storage(storage_binding_count, {indices}); }) == "out-of-range");
         CHECK(rule_of([&] { encoder.set_viewport({0, 0, 1U << 20, 1}); }) == "out-of-range");
+        encoder.set_viewport({16383, -32767, 16384, 1});
+        CHECK(rule_of([&] { encoder.set_viewport({16384, 0, 16384, 1}); }) == "out-of-range");
     });
     CHECK(log.draws.size() == 2);
 }
