@@ -41,5 +41,8 @@ void main() {
     result = vec4(min(shaded, vec3(push.scalar_a)), surface.cover) * surface.alpha;
 #ifdef EFFECTS
     result = with_heat(result, surface);
+#else
+    // Blending nothing in would still take a GPU's time.
+    if (HAS_FEATURE(shader_fetches) && HAS_FEATURE(shader_blended) && surface.alpha == 0.0) discard;
 #endif
 }

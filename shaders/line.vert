@@ -1,5 +1,5 @@
 // Widens a segment into a quad with square ends. A segment of no length is a square point.
-#include "zones.glsl"
+#include "clipping.glsl"
 
 layout(location = 0) in vec3 start;
 layout(location = 1) in vec3 end;

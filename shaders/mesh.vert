@@ -3,27 +3,29 @@
 #endif
 #include "lights.glsl"
 #include "mesh_records.glsl"
-#include "zones.glsl"
+#include "clipping.glsl"
 #define VARYING out
 #include "mesh_varyings.glsl"
 
 void main() {
     uvec2 sighting = sightings[INSTANCE_INDEX];
     Instance instance = instances[sighting.x];
-    Material material = materials[instance.zone_and_material >> zone_bits];
-    uint zone = sighting.y + (instance.zone_and_material & ((1U << zone_bits) - 1U));
+    Material material = material_of(instance.zone_and_material);
+    Vertex vertex = this_vertex();
+    zone_and_material = instance.zone_and_material + sighting.y;
+    uint zone = zone_of(zone_and_material);
 
-    position = placed(mat3x4(instance.rows[0], instance.rows[1], instance.rows[2]));
+    position = placed(instance, vertex.position);
     emit_position(transformed(push.view_projection, position), zone);
 
     // Normals go by the cofactors, which suit any scale; the determinant's sign undoes a mirror.
     vec3 x = instance.rows[0].xyz, y = instance.rows[1].xyz, z = instance.rows[2].xyz;
-    vec3 turned = vertex_normal() * mat3(cross(y, z), cross(z, x), cross(x, y));
+    vec3 turned = vertex.normal * mat3(cross(y, z), cross(z, x), cross(x, y));
     turned /= max(max(abs(turned.x), abs(turned.y)), max(abs(turned.z), 1e-30));
     normal = turned * inversesqrt(max(dot(turned, turned), 1e-12)) * (dot(x, cross(y, z)) < 0.0 ? -1.0 : 1.0);
 
-    color = material.color * vertex_color() * vec4(unpack_halves(instance.tint).rgb, 1.0);
-    uvs = vertex_uvs;
+    color = material.color * vertex.color * vec4(unpack_halves(instance.tint).rgb, 1.0);
+    uvs = vertex.uvs;
     ambient_and_emissive = uvec4(zones[zone].ambient, material.emissive_and_cutoff);
     textures_id_and_fade = uvec4(material.textures, instance.id_and_highlight, instance.tint.y);
     light_set = instance.lights;

@@ -1,5 +1,8 @@
-// The instances and materials of a mesh draw. They mirror gpu_records.hpp.
-#include "view.glsl"
+// The instances and vertices of a mesh draw. They mirror gpu_records.hpp.
+//
+// A GPU moves attributes into and between its stages far more slowly than it reads buffers, and a software driver
+// the other way round. So under shader_fetches, each stage reads from the arena what it needs.
+#include "materials.glsl"
 
 struct Instance {
     vec4 rows[3];
@@ -9,33 +12,36 @@ struct Instance {
     uint zone_and_material;
 };
 
-struct Material {
-    vec4 color;
-    uvec2 emissive_and_cutoff;
-    uvec2 textures;
-    vec2 reflectivity_and_distortion;
-};
-
 STORAGE(storage_instances) Instances { Instance instances[]; };
 STORAGE(storage_zones) Sightings { uvec2 sightings[]; };  // a record and a zone
-STORAGE(storage_materials) Materials { Material materials[]; };
 
-layout(location = 0) in vec3 vertex_position;
-layout(location = 1) in uint packed_normal;
-layout(location = 2) in uint packed_color;
-layout(location = 3) in vec4 vertex_uvs;
+layout(location = 0) in vec3 given_position;
+layout(location = 1) in uint given_normal;
+layout(location = 2) in uint given_color;
+layout(location = 3) in vec4 given_uvs;
 
-vec3 vertex_normal() { return vec3((ivec3(packed_normal) << ivec3(22, 12, 2)) >> 22); }
+struct Vertex {
+    vec3 position;
+    vec3 normal;
+    vec4 color;
+    vec4 uvs;
+};
 
-vec4 vertex_color() {
-    vec4 stored = unpackUnorm4x8(packed_color);
-    return vec4(stored.rgb * stored.rgb, stored.a);
+Vertex unpacked(vec3 position, uint normal, uint color, vec4 uvs) {
+    // NVIDIA's GL may round the result of unpackUnorm4x8 to halves.
+    vec4 roots = vec4((uvec4(color) >> uvec4(0U, 8U, 16U, 24U)) & 255U) / 255.0;
+    return Vertex(position, vec3((ivec3(normal) << ivec3(22, 12, 2)) >> 22), vec4(roots.rgb * roots.rgb, roots.a), uvs);
 }
 
-// Its columns are the rows of the instance's transform.
-vec3 placed(mat3x4 rows) {
-    mat4x3 model = transpose(rows);
-    precise vec3 position = model[0] * vertex_position.x + model[1] * vertex_position.y + model[2] * vertex_position.z +
-                            (model[3] - view.eye.xyz);
+Vertex this_vertex() {
+    if (!HAS_FEATURE(shader_fetches)) return unpacked(given_position, given_normal, given_color, given_uvs);
+    uvec4 first = arena[VERTEX_INDEX].words[0], second = arena[VERTEX_INDEX].words[1];
+    return unpacked(uintBitsToFloat(first.xyz), first.w, second.x,
+                    uintBitsToFloat(uvec4(second.yzw, arena[VERTEX_INDEX].words[2].x)));
+}
+
+vec3 placed(Instance instance, vec3 point) {
+    mat4x3 model = transpose(mat3x4(instance.rows[0], instance.rows[1], instance.rows[2]));
+    precise vec3 position = model[0] * point.x + model[1] * point.y + model[2] * point.z + (model[3] - view.eye.xyz);
     return position;
 }

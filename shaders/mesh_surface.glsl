@@ -1,15 +1,21 @@
 // The surface of a mesh.
+#include "materials.glsl"
 #include "surface.glsl"
+#include "zones.glsl"
 #define VARYING in
 #include "mesh_varyings.glsl"
 
 const vec3 highlight_color = vec3(1.0, 0.72, 0.25);
 
 Surface find_surface() {
-    uvec2 textures = textures_id_and_fade.xy;
+    Material material = HAS_FEATURE(shader_fetches)
+                            ? material_of(zone_and_material)
+                            : Material(vec4(0.0), ambient_and_emissive.zw, textures_id_and_fade.xy, reflectivity_and_distortion);
+    uvec2 ambient = HAS_FEATURE(shader_fetches) ? zones[zone_of(zone_and_material)].ambient : ambient_and_emissive.xy;
+    uvec2 textures = material.textures;
     uvec2 slots = textures & 0x3fffU;
     vec2 layers = vec2((textures >> 14U) & 0xffU);
-    vec4 emissive = unpack_halves(ambient_and_emissive.zw);
+    vec4 emissive = unpack_halves(material.emissive_and_cutoff);
 
     Footprint footprint = footprint_of(uvs.xy);
     vec4 texel;
@@ -40,13 +46,13 @@ Surface find_surface() {
         float rim = 1.0 - abs(dot(surface.normal, view.forward.xyz));
         surface.emission += highlight_color * (float(textures_id_and_fade.z >> 24U) / 255.0 * (0.12 + 0.6 * rim * rim));
     }
-    surface.ambient = unpack_halves(ambient_and_emissive.xy);
+    surface.ambient = unpack_halves(ambient);
     surface.vertex_light = vertex_light;
     surface.lights = light_set;
     surface.id = textures_id_and_fade.z & 0xffffffU;
     surface.lit = float((textures.x >> 24U) & 1U);
-    surface.reflectivity = reflectivity_and_distortion.x;
-    surface.distortion = reflectivity_and_distortion.y;
+    surface.reflectivity = material.reflectivity_and_distortion.x;
+    surface.distortion = material.reflectivity_and_distortion.y;
     surface.softness = float(textures.x >> 25U);
     return surface;
 }

@@ -8,11 +8,12 @@ layout(location = 2) flat out float cutoff;
 
 void main() {
     Instance instance = instances[sightings[INSTANCE_INDEX].x];
-    Material material = materials[instance.zone_and_material >> zone_bits];
-    vec4 clip = transformed(push.view_projection, placed(mat3x4(instance.rows[0], instance.rows[1], instance.rows[2])));
+    Material material = material_of(instance.zone_and_material);
+    Vertex vertex = this_vertex();
+    vec4 clip = transformed(push.view_projection, placed(instance, vertex.position));
     SET_POSITION(clip);
     gl_Layer = int(push.render_pass);
-    uv_and_alpha = vec3(vertex_uvs.xy, material.color.a * vertex_color().a);
+    uv_and_alpha = vec3(vertex.uvs.xy, material.color.a * vertex.color.a);
     slot_and_layer = uvec2(material.textures.x & 0x3fffU, (material.textures.x >> 14U) & 0xffU);
     cutoff = unpack_halves(material.emissive_and_cutoff).w;
 }

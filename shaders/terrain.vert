@@ -2,7 +2,7 @@
 #define UNCLIPPED
 #endif
 #include "lights.glsl"
-#include "zones.glsl"
+#include "clipping.glsl"
 #define VARYING out
 #include "terrain_common.glsl"
 

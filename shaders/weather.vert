@@ -1,5 +1,5 @@
 // Rain and snow: six vertices for each drop, in a box that wraps round the eye.
-#include "zones.glsl"
+#include "clipping.glsl"
 
 // Mirrors atmosphere.cpp.
 UNIFORM(uniform_renderer) Weather {

@@ -13,17 +13,19 @@ struct Assets {
         : device(gpu),
           scene(source),
           features(options.disabled),
-          arena(gpu, options.arena_budget),
+          on_gpu(options.tune_for_gpu.value_or(gpu.capabilities().kind != rhi::DeviceKind::cpu)),
           textures(gpu, source, 2 * options.arena_budget),
-          catalog(gpu, source, textures),
+          catalog(source, textures),
+          arena(gpu, options.arena_budget, catalog.material_count()),
           instances(gpu) {}
 
     rhi::Device& device;
     const scene::Scene& scene;
     const Features features;
-    MeshArena arena;
+    const bool on_gpu;  // rather than a software driver; it changes how things are fed, and no pixel
     TextureStore textures;
     Catalog catalog;
+    MeshArena arena;
     InstanceStore instances;
 };
 

@@ -40,13 +40,16 @@ MeshVertex packed(const scene::Vertex& vertex) {
 }
 
 MeshData packed(const MeshData& mesh) {
-    auto bytes = std::make_shared<base::Bytes>(*mesh.bytes);
+    const base::ByteView indices =
+        base::ByteView(*mesh.bytes).subspan(mesh.vertex_count * sizeof(scene::Vertex));
+    auto bytes = std::make_shared<base::Bytes>(mesh.vertex_count * sizeof(MeshVertex) + indices.size());
     for (std::size_t i = 0; i < mesh.vertex_count; ++i) {
         scene::Vertex vertex;
-        std::memcpy(static_cast<void*>(&vertex), &(*bytes)[i * sizeof vertex], sizeof vertex);
+        std::memcpy(static_cast<void*>(&vertex), &(*mesh.bytes)[i * sizeof vertex], sizeof vertex);
         const MeshVertex result = packed(vertex);
-        std::memcpy(&(*bytes)[i * sizeof vertex], &result, sizeof result);
+        std::memcpy(&(*bytes)[i * sizeof result], &result, sizeof result);
     }
+    std::copy_backward(indices.begin(), indices.end(), bytes->end());
     return {bytes, mesh.vertex_count, mesh.index_count};
 }
 
@@ -68,12 +71,8 @@ MaterialRecord record_of(const scene::Material& material, bool billboard, const 
 
 }  // namespace
 
-Catalog::Catalog(rhi::Device& device, const scene::Scene& scene, const TextureStore& textures)
-    : device_(device),
-      scene_(scene),
-      material_records_(2 * (scene.materials.size() + 1)),
-      material_buffer_(device.create_buffer(
-          {.name = "materials", .size = material_records_.size() * sizeof(MaterialRecord)})) {
+Catalog::Catalog(const scene::Scene& scene, const TextureStore& textures)
+    : scene_(scene), material_records_(2 * (scene.materials.size() + 1)) {
     using Key =
         std::tuple<std::uint32_t, rhi::Cull, rhi::FrontFace, std::uint32_t, std::uint32_t, std::uint32_t>;
     std::map<Key, Batch> batches;
@@ -144,7 +143,7 @@ void Catalog::list(const Needs& needs, std::vector<MeshArena::Key>& meshes,
     }
 }
 
-void Catalog::locate(const Needs& needs, const MeshArena& arena, const TextureStore& textures) {
+void Catalog::locate(const Needs& needs, MeshArena& arena, const TextureStore& textures) {
     for (std::size_t i = 0; i < batches_.size(); ++i) {
         if (needs.batches[i] == 0) continue;
         Batch& batch = batches_[i];
@@ -157,7 +156,7 @@ void Catalog::locate(const Needs& needs, const MeshArena& arena, const TextureSt
         const MaterialRecord record = record_of(numbered(i), i % 2 != 0, textures);
         changed |= std::exchange(material_records_[i], record) != record;
     }
-    if (changed) device_.write(material_buffer_, 0, base::bytes_of(material_records_));
+    if (changed) arena.write(material_records_);
 }
 
 }  // namespace acrender::render

@@ -38,9 +38,10 @@ struct Needs {
 
 class Catalog {
 public:
-    Catalog(rhi::Device& device, const scene::Scene& scene, const TextureStore& textures);
+    Catalog(const scene::Scene& scene, const TextureStore& textures);
 
     std::size_t size() const { return batches_.size(); }
+    std::size_t material_count() const { return material_records_.size(); }
     const Batch& operator[](std::uint32_t batch) const { return batches_[batch]; }
 
     Look look_of(scene::Ref<scene::Model> model, std::size_t part, bool mirrored) const {
@@ -58,21 +59,17 @@ public:
     void list(const Needs& needs, std::vector<MeshArena::Key>& meshes,
               std::vector<TextureRef>& textures) const;
     // Between frames, once those are loaded: notes where they now are.
-    void locate(const Needs& needs, const MeshArena& arena, const TextureStore& textures);
-
-    rhi::BufferRange material_records() const { return {.buffer = material_buffer_}; }
+    void locate(const Needs& needs, MeshArena& arena, const TextureStore& textures);
 
 private:
     // Each material has two numbers; the odd one is for billboards.
     const scene::Material& numbered(std::uint32_t material) const { return material_of({material / 2 - 1}); }
 
-    rhi::Device& device_;
     const scene::Scene& scene_;
     std::vector<Batch> batches_;
     std::vector<Look> looks_;  // the billboards, then each part and its mirror image
     std::vector<std::size_t> first_part_;
     std::vector<MaterialRecord> material_records_;
-    rhi::Buffer material_buffer_;
 };
 
 }  // namespace acrender::render

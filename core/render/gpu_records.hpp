@@ -47,6 +47,10 @@ inline std::array<std::uint16_t, 4> halves_of(vec4 value) {
     return {half_of(value.x), half_of(value.y), half_of(value.z), half_of(value.w)};
 }
 
+// The size of a material and of each kind of vertex, which live in one arena. Shaders read it as three
+// uvec4s.
+inline constexpr std::size_t arena_slot = 48;
+
 // Packed as the vertex shader hands it on, since what passes between the stages sets its speed.
 struct MaterialRecord {
     vec4 color = {};
@@ -57,7 +61,7 @@ struct MaterialRecord {
     vec2 unused = {};
     bool operator==(const MaterialRecord&) const = default;
 };
-static_assert(sizeof(MaterialRecord) == 48);
+static_assert(sizeof(MaterialRecord) == arena_slot);
 
 // Planes in clip space; inside is where the dot product is positive.
 using ClipPlanes = std::array<vec4, rhi::clip_distance_count>;
@@ -108,10 +112,10 @@ struct MeshVertex {
     std::uint32_t color = 0;   // four bytes: the square roots of red, green and blue, then alpha
     vec2 uv = {};
     vec2 emissive_uv = {};
-    vec2 unused = {};
+    vec3 unused = {};
 };
 
-// A corner of a terrain cell. It has the size of a mesh vertex, so that both live in one arena.
+// A corner of a terrain cell.
 struct TerrainVertex {
     vec3 position = {};
     std::array<std::int16_t, 4> normal = {};
@@ -120,8 +124,9 @@ struct TerrainVertex {
     std::uint32_t layers = 0;
     std::uint32_t cell = 0;  // see terrain_common.glsl
     std::uint32_t landblock = 0;
+    std::uint32_t unused = 0;
 };
-static_assert(sizeof(TerrainVertex) == sizeof(MeshVertex) && sizeof(MeshVertex) == sizeof(scene::Vertex));
+static_assert(sizeof(MeshVertex) == arena_slot && sizeof(TerrainVertex) == arena_slot);
 
 struct LineRecord {
     vec3 start = {};

@@ -57,7 +57,7 @@ void Landscape::stream(vec3 eye, float reach, const LightTable& lights, LightRan
         if (added) lit->second = light_cells(field_, number, lights, outdoor);
         const MeshArena::Key key =
             MeshArena::Key{1} << 63 | MeshArena::Key{reference_.index} << 32 | number << 1 | (far ? 1 : 0);
-        blocks_.push_back({number, key, field_.bounds_of(number), far ? nullptr : lit->second.get()});
+        blocks_.push_back({number, far, key, field_.bounds_of(number), far ? nullptr : lit->second.get()});
     }
 }
 

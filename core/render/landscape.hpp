@@ -14,6 +14,7 @@ public:
 
     struct Block {
         std::uint32_t number = 0;
+        bool far = false;
         MeshArena::Key key = 0;
         scene::Box box = {};
         const BlockLights* lights = nullptr;  // none where no light reaches

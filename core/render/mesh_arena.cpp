@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/parallel.hpp"
-#include "core/scene/assets.hpp"
 
 namespace acrender::render {
 
@@ -11,12 +10,25 @@ namespace {
 constexpr std::size_t meshes_read_at_once = 64;
 constexpr std::size_t meshes_for_a_thread = 8;
 constexpr std::uint64_t first_capacity = 1 << 14;
+constexpr std::uint64_t largest_storage_range = 128 << 20;  // the least that either API guarantees
 }  // namespace
 
-MeshArena::MeshArena(rhi::Device& device, std::uint64_t vertex_budget)
+MeshArena::MeshArena(rhi::Device& device, std::uint64_t vertex_budget, std::size_t materials)
     : device_(device),
-      vertices_{"vertex arena", sizeof(scene::Vertex), vertex_budget / sizeof(scene::Vertex)},
-      indices_{"index arena", sizeof(std::uint16_t), vertex_budget / 3 / sizeof(std::uint16_t)} {}
+      materials_(materials),
+      vertices_{"vertex arena", arena_slot, materials + vertex_budget / arena_slot},
+      indices_{"index arena", sizeof(std::uint16_t), vertex_budget / 3 / sizeof(std::uint16_t)} {
+    store(vertices_, base::Bytes(materials * arena_slot));
+}
+
+void MeshArena::write(std::span<const MaterialRecord> materials) {
+    device_.write(vertices_.buffer, 0, base::bytes_of(materials));
+}
+
+std::optional<rhi::BufferRange> MeshArena::materials_and_vertices() const {
+    if (vertices_.capacity * arena_slot > largest_storage_range) return {};
+    return rhi::BufferRange{.buffer = vertices_.buffer};
+}
 
 void MeshArena::load(std::span<const Key> keys, const std::function<MeshData(Key)>& read) {
     ++round_;

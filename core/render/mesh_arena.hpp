@@ -1,4 +1,5 @@
 // One vertex buffer and one index buffer for all meshes and landblocks, with least-recently-used eviction.
+// The materials lie before the vertices, so that one of the four storage bindings shows both to a shader.
 #pragma once
 
 #include <functional>
@@ -6,6 +7,7 @@
 #include <unordered_map>
 
 #include "core/base/range_allocator.hpp"
+#include "core/render/gpu_records.hpp"
 #include "core/rhi/device.hpp"
 
 namespace acrender::render {
@@ -21,7 +23,9 @@ public:
     using Key = std::uint64_t;
 
     // The arena outgrows its budget only when one round needs more than that.
-    MeshArena(rhi::Device& device, std::uint64_t vertex_budget);
+    MeshArena(rhi::Device& device, std::uint64_t vertex_budget, std::size_t materials);
+
+    void write(std::span<const MaterialRecord> materials);
 
     // Makes these meshes resident, and lets all others be evicted. `read` is called for those that are
     // missing, on several threads.
@@ -31,6 +35,10 @@ public:
     rhi::IndexedDraw draw_of(Key key) const;
 
     void bind(rhi::PassEncoder& pass) const;
+
+    rhi::BufferRange materials() const { return {vertices_.buffer, 0, materials_ * arena_slot}; }
+    // None when that is more than every device can bind.
+    std::optional<rhi::BufferRange> materials_and_vertices() const;
 
     std::uint64_t evictions() const { return evictions_; }
 
@@ -57,6 +65,7 @@ private:
     void grow(Pool& pool, std::uint64_t capacity);
 
     rhi::Device& device_;
+    std::size_t materials_;
     Pool vertices_;
     Pool indices_;
     std::unordered_map<Key, Entry> entries_;

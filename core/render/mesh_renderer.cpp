@@ -10,6 +10,7 @@ namespace acrender::render {
 namespace {
 
 constexpr float fade_start = 0.9F;  // of the draw distance
+constexpr std::size_t far_clusters_between = 7;
 
 InstanceRecord placed(InstanceRecord record, std::uint32_t first_id, std::uint16_t zone) {
     record.id_and_highlight += first_id;
@@ -23,7 +24,7 @@ rhi::PipelineDescription pipeline_of(const DrawContext& context, std::uint32_t f
                                       &shaders::mesh_gbuffer_frag, &shaders::shadow_frag};
     const bool shadow = context.settings.shading == Shading::shadow;
     const bool clipped = (features & shader_clipped) != 0;
-    if (shadow) features &= shader_alpha_test;
+    if (shadow) features &= shader_alpha_test | shader_fetches;
     if (context.draws_ids()) features &= ~shader_emissive_texture;
     return {.name = (features & shader_blended) != 0 ? "blended meshes" : "solid meshes",
             .vertex = shadow    ? &shaders::shadow_vert
@@ -45,9 +46,10 @@ rhi::PipelineDescription pipeline_of(const DrawContext& context, std::uint32_t f
 
 void MeshRenderer::forget() {
     solid_.clear();
-
+    runs_.clear();
     queue_.clear();
     solid_clipped_ = queue_clipped_ = false;
+    visible_count_ = 0;
 }
 
 void MeshRenderer::collect(const DrawContext& context, const Resident& resident, const Outlook& outlook,
@@ -76,7 +78,8 @@ void MeshRenderer::collect(const DrawContext& context, const Resident& resident,
     solid_.resize(most);
     Visible* next = solid_.data() + solid_before;
     std::uint64_t instances = 0;
-    for (const auto& [distance, index, planes] : clusters_) {
+    for (auto& [distance, index, planes, solids] : clusters_) {
+        solids.first = next - solid_.data();
         const Cluster& cluster = population.clusters[index];
         const Bound* const bounds = population.bounds.data();
         bool counted = false;
@@ -93,12 +96,26 @@ void MeshRenderer::collect(const DrawContext& context, const Resident& resident,
                 queue_item(context, resident, item, outlook.zone);
             }
         }
+        solids.end = next - solid_.data();
     }
     solid_.resize(next - solid_.data());
+    order_clusters(population);
     visible_count_ += instances;
     if (blended) collect_particles(context, resident, outlook);
     solid_clipped_ |= outlook.clipped && solid_.size() > solid_before;
     queue_clipped_ |= outlook.clipped && queue_.entries().size() > queued_before;
+}
+
+// Near clusters keep a GPU's pixel units busy, and far ones its vertex units. Mixed, they do both at once.
+void MeshRenderer::order_clusters(const Population& population) {
+    const auto apart = [&](std::size_t i) { return population.clusters[clusters_[i].index].apart; };
+    for (std::size_t near = 0, far = clusters_.size(); near < clusters_.size(); ++near) {
+        if (near < far || !apart(near)) runs_.push_back(clusters_[near].solids);
+        for (const std::size_t enough = runs_.size() + far_clusters_between;
+             runs_.size() < enough && far > near + 1;) {
+            if (apart(--far)) runs_.push_back(clusters_[far].solids);
+        }
+    }
 }
 
 void MeshRenderer::queue_item(const DrawContext& context, const Resident& resident, std::uint32_t item,
@@ -153,12 +170,15 @@ void MeshRenderer::draw_solid(const DrawContext& context, std::span<const ZoneRe
             first += std::exchange(batch_cursors_[batch], first);
         }
         sightings_.resize(solid_.size());
-        for (const Visible& visible : solid_) sightings_[batch_cursors_[visible.batch]++] = visible.sighting;
+        for (const Run& run : runs_) {
+            for (const Visible& visible : std::span(solid_).subspan(run.first, run.end - run.first))
+                sightings_[batch_cursors_[visible.batch]++] = visible.sighting;
+        }
         context.pass.set_depth({.compare = nearer_or_equal, .write = true});
         submit(context, zones, context.assets.instances.records(), false, solid_clipped_);
     }
     solid_.clear();
-
+    runs_.clear();
     solid_clipped_ = false;
 }
 
@@ -212,8 +232,12 @@ void MeshRenderer::submit(const DrawContext& context, std::span<const ZoneRecord
         next = std::copy(part.begin(), part.end(), next);
     for (rhi::IndexedDraw& draw : draws_) draw.first_instance += zones.size_bytes() / sizeof(Sighting);
     pass.set_storage(storage_zones, block.range);
-    pass.set_storage(storage_materials, context.assets.catalog.material_records());
-    context.assets.arena.bind(pass);
+    const MeshArena& arena = context.assets.arena;
+    const auto fetched = context.assets.on_gpu ? arena.materials_and_vertices() : std::nullopt;
+    pass.set_storage(storage_arena, fetched.value_or(arena.materials()));
+    arena.bind(pass);
+    const std::uint32_t common =
+        (blended ? shader_blended : 0) | (fetched ? shader_fetches : 0) | clip_feature(clipped);
 
     // A blended pipeline reads the alpha mode from the material.
     const std::uint32_t kept = blended ? ~shader_alpha_test : ~0U;
@@ -224,10 +248,8 @@ void MeshRenderer::submit(const DrawContext& context, std::span<const ZoneRecord
     for (std::uint32_t first = 0, end = 0; first < batches_.size(); first = end) {
         while (end < batches_.size() && state_of(end) == state_of(first)) ++end;
         const auto [features, cull, front_face] = state_of(first);
-        if (std::exchange(bound_features, features) != features) {
-            context.use(
-                pipeline_of(context, features | (blended ? shader_blended : 0) | clip_feature(clipped)));
-        }
+        if (std::exchange(bound_features, features) != features)
+            context.use(pipeline_of(context, features | common));
         pass.set_cull(context.settings.shading == Shading::shadow ? rhi::Cull::none : cull, front_face);
         pass.multi_draw({.draws = std::span(draws_).subspan(first, end - first),
                          .textures = std::span(textures_).subspan(first, end - first),

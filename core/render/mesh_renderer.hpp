@@ -15,8 +15,9 @@ public:
     void draw_solid(const DrawContext& context, std::span<const ZoneRecord> zones);
     void draw_blended(const DrawContext& context, std::span<const ZoneRecord> zones);
 
-    std::uint64_t take_visible_count() { return std::exchange(visible_count_, 0); }
-    // After a frame that failed half way.
+    // Instances gathered since forget().
+    std::uint64_t visible_count() const { return visible_count_; }
+    // Also after a frame that failed half way.
     void forget();
 
 private:
@@ -24,12 +25,19 @@ private:
         Sighting sighting = {};
         std::uint32_t batch = 0;
     };
+    // A part of solid_.
+    struct Run {
+        std::uint32_t first = 0;
+        std::uint32_t end = 0;
+    };
     struct NearCluster {
         float distance = 0;
         std::uint32_t index = 0;
         std::uint32_t planes = 0;
+        Run solids = {};
     };
 
+    void order_clusters(const Population& population);
     void queue_item(const DrawContext& context, const Resident& resident, std::uint32_t item,
                     std::uint16_t zone);
     void collect_particles(const DrawContext& context, const Resident& resident, const Outlook& outlook);
@@ -39,7 +47,7 @@ private:
                 bool blended, bool clipped);
 
     std::vector<Visible> solid_;
-
+    std::vector<Run> runs_;  // all of solid_, in the order of drawing
     bool solid_clipped_ = false;
     AlphaQueue queue_;
     bool queue_clipped_ = false;

@@ -17,7 +17,8 @@ namespace {
 
 constexpr float cluster_width = 96;
 constexpr std::uint32_t cluster_items = 64;
-constexpr float mesh_line_width = 2;  // pixels
+constexpr std::size_t most_in_line = 512;  // clusters that share an x; more would take too long to test
+constexpr float mesh_line_width = 2;       // pixels
 constexpr float mesh_point_width = 3;
 
 scene::Box placed(const scene::Transform& transform, const scene::Box& box) {
@@ -68,6 +69,7 @@ Population::Population(std::shared_ptr<const scene::Contents> contents, const Po
         origins_.push_back({Origin::Kind::emitter, i, i + 1, &source.catalog.material_of(emitter.material)});
     }
     gather_clusters();
+    if (source.on_gpu) find_clusters_apart();
 }
 
 void Population::add(const scene::Instance& instance, Origin origin, const PopulationSource& source) {
@@ -159,6 +161,39 @@ void Population::gather_clusters() {
         cluster.draw_distance = std::max(cluster.draw_distance, bounds[item].draw_distance);
         ++cluster.count;
     }
+}
+
+void Population::find_clusters_apart() {
+    std::vector<Cluster*> along_x;
+    for (Cluster& cluster : clusters) along_x.push_back(&cluster);
+    const auto start = [](const Cluster* cluster) { return std::fmax(cluster->box.min.x, -INFINITY); };
+    std::sort(along_x.begin(), along_x.end(), [&](auto* a, auto* b) { return start(a) < start(b); });
+    const auto reaches = [&](std::size_t i, std::size_t later) {
+        return later < along_x.size() && !(start(along_x[later]) - along_x[i]->box.max.x > touching_gap);
+    };
+    for (std::size_t i = 0; i < along_x.size(); ++i) {
+        if (reaches(i, i + most_in_line)) return;
+    }
+
+    for (Cluster& cluster : clusters) cluster.apart = true;
+    for (std::size_t i = 0; i < along_x.size(); ++i) {
+        for (std::size_t later = i + 1; reaches(i, later); ++later) {
+            Cluster &one = *along_x[i], &other = *along_x[later];
+            if ((one.apart || other.apart) && touching(one.box, other.box) && batches_touch(one, other))
+                one.apart = other.apart = false;
+        }
+    }
+}
+
+bool Population::batches_touch(const Cluster& one, const Cluster& other) const {
+    for (std::uint32_t i = one.first; i < one.first + one.count; ++i) {
+        const scene::Box& box = boxes_[records[i].id()];
+        if (!touching(box, other.box)) continue;
+        for (std::uint32_t j = other.first; j < other.first + other.count; ++j) {
+            if (looks_[i].batch == looks_[j].batch && touching(box, boxes_[records[j].id()])) return true;
+        }
+    }
+    return false;
 }
 
 void Population::light(const LightTable& table, LightRange range, std::uint32_t own) {

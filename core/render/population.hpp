@@ -23,6 +23,8 @@ struct Cluster {
     float draw_distance = 0;
     std::uint32_t first = 0;
     std::uint32_t count = 0;
+    // No item touches one of its batch in another cluster, so no pixel depends on when the cluster is drawn.
+    bool apart = false;
 };
 
 struct Fountain {
@@ -39,6 +41,7 @@ struct PopulationSource {
     const Heightfield* ground = nullptr;
     std::string owner = {};  // the group or cell, to tell unnamed things apart
     bool in_cell = false;
+    bool on_gpu = false;
 };
 
 // IDs count from 0 within a population. A record's zone is 1 for an indoor instance outside any cell.
@@ -79,6 +82,8 @@ private:
     void add_lines(const scene::Mesh& mesh, const scene::Transform& transform, vec4 color,
                    float draw_distance);
     void gather_clusters();
+    void find_clusters_apart();
+    bool batches_touch(const Cluster& one, const Cluster& other) const;
 
     const scene::Scene& scene_;
     std::shared_ptr<const scene::Contents> contents_;

@@ -139,9 +139,9 @@ void Streamer::populate_outdoors(Stage& stage, ObjectTable& objects, bool with_g
     const scene::Shot& shot = *stage.shot;
     const auto populate = [&](std::shared_ptr<const scene::Contents> contents, const std::string& owner) {
         return std::make_shared<Population>(
-            std::move(contents),
-            PopulationSource{assets_.scene, assets_.catalog, assets_.features,
-                             stage.landscape ? &stage.landscape->field() : nullptr, owner});
+            std::move(contents), PopulationSource{assets_.scene, assets_.catalog, assets_.features,
+                                                  stage.landscape ? &stage.landscape->field() : nullptr,
+                                                  owner, false, assets_.on_gpu});
     };
     if (with_groups) {
         auto known = std::exchange(groups_, {});

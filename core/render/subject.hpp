@@ -31,6 +31,8 @@ struct RenderOptions {
     std::uint64_t arena_budget = std::uint64_t{384} << 20;
     // Features to leave out, by name; see Subject::features.
     std::vector<std::string> disabled = {};
+    // Feed the device as suits a GPU, or a software driver, whichever it is. Both give the same pixels.
+    std::optional<bool> tune_for_gpu = {};
 };
 
 enum class Output : std::uint8_t {

@@ -6,6 +6,8 @@ namespace acrender::render {
 
 namespace {
 
+constexpr std::size_t most_spread = 8;
+
 struct TerrainBlock {
     vec4 tiling = {};
     vec4 mask_tiling = {};
@@ -44,6 +46,21 @@ rhi::PipelineDescription pipeline_of(const DrawContext& context, bool clipped) {
             .clip_distances = clipped};
 }
 
+// Where two tiers meet, the order of drawing can decide a pixel.
+bool beside_far_tier(const Landscape& landscape, const Landscape::Block& block) {
+    return std::any_of(
+        landscape.blocks().begin(), landscape.blocks().end(),
+        [&](const Landscape::Block& other) { return other.far && touching(block.box, other.box); });
+}
+
+// Spaces the first `count` draws evenly among the rest, whose many commands a GPU then reads while it shades.
+void spread(std::span<rhi::IndexedDraw> draws, std::size_t count) {
+    for (std::size_t i = count; i-- > 0;) {
+        const auto way = draws.first(i * draws.size() / count + 1).subspan(i);
+        std::rotate(way.begin(), way.begin() + 1, way.end());
+    }
+}
+
 }  // namespace
 
 void TerrainRenderer::draw(const DrawContext& context, const Outlook& outlook) {
@@ -52,15 +69,20 @@ void TerrainRenderer::draw(const DrawContext& context, const Outlook& outlook) {
     static constexpr Landscape::BlockLights unlit = {};
     draws_.clear();
     lights_.assign(1, &unlit);
+    std::size_t nearest = 0;
     for (const Landscape::Block& block : landscape->blocks()) {
         if (outlook.frustum.planes_cutting(relative_to(context.view.eye, block.box)) == Frustum::outside)
             continue;
+        if (context.assets.on_gpu && nearest == draws_.size() && nearest < most_spread &&
+            !beside_far_tier(*landscape, block))
+            ++nearest;
         draws_.push_back(block.draw);
         if (!block.lights) continue;
         draws_.back().first_instance = lights_.size() * Landscape::cells_in_block;
         lights_.push_back(block.lights);
     }
     if (draws_.empty()) return;
+    spread(draws_, nearest);
     labels_.assign(draws_.size(), "landblock");
 
     rhi::PassEncoder& pass = context.pass;

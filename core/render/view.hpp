@@ -60,6 +60,13 @@ inline float distance_to(vec3 point, const scene::Box& box) {
     return glm::length(glm::clamp(point, box.min, box.max) - point);
 }
 
+// Whether surfaces within the boxes could meet at one pixel and depth. The gap allows for rounding.
+inline constexpr float touching_gap = 0.1F;
+inline bool touching(const scene::Box& a, const scene::Box& b) {
+    const vec3 gap = glm::max(a.min - b.max, b.min - a.max);
+    return !(gap.x > touching_gap || gap.y > touching_gap || gap.z > touching_gap);
+}
+
 inline void enclose(scene::Box& box, const scene::Box& other) {
     box = {glm::min(box.min, other.min), glm::max(box.max, other.max)};
 }

@@ -49,7 +49,6 @@ void WorldRenderer::collect(const DrawContext& context, const Resident& resident
 void WorldRenderer::draw_solid(const DrawContext& context, const SolidOptions& options) {
     options_ = options;
     meshes_.forget();
-    meshes_.take_visible_count();
     zones_.assign(1, {});
     windows_.clear();
     entrances_.clear();
@@ -62,7 +61,7 @@ void WorldRenderer::draw_solid(const DrawContext& context, const SolidOptions& o
                               Entrances::underfoot);
         if (!from_outside_.cells().empty()) draw_cells(context, from_outside_.cells());
     }
-    visible_instances_ = meshes_.take_visible_count();
+    visible_instances_ = meshes_.visible_count();
 }
 
 void WorldRenderer::draw_from_inside(const DrawContext& context, std::uint32_t cell) {

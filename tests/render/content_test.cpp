@@ -42,24 +42,24 @@ TEST_CASE("freed ranges join, and the first that fits is used") {
 
 TEST_CASE("the arena evicts the least recently used mesh, and outgrows its budget only when it must") {
     backends::recording::Recorder recorder;
-    MeshArena arena(recorder.device, 300 * sizeof(scene::Vertex));
+    MeshArena arena(recorder.device, 300 * arena_slot, 2);
     std::vector<MeshArena::Key> read;
     const auto load = [&](const std::vector<MeshArena::Key>& keys) {
         read.clear();
         arena.load(keys, [&](MeshArena::Key key) {
             read.push_back(key);
-            return MeshData{std::make_shared<base::Bytes>(100 * sizeof(scene::Vertex) + 12, key), 100, 6};
+            return MeshData{std::make_shared<base::Bytes>(100 * arena_slot + 12, key), 100, 6};
         });
         return read.size();
     };
     CHECK(load({1, 2, 3}) == 3);
     CHECK(load({1, 3}) == 0);
     CHECK(load({4}) == 1);
-    CHECK(arena.draw_of(4).vertex_offset == 100);
+    CHECK(arena.draw_of(4).vertex_offset == 102);
     CHECK(load({1, 3, 4}) == 0);
     CHECK(arena.evictions() == 1);
     CHECK(load({1, 2, 3, 4}) == 1);
-    CHECK(arena.draw_of(2).vertex_offset == 300);
+    CHECK(arena.draw_of(2).vertex_offset == 302);
 }
 
 TEST_CASE("the ground has the height, slope, layer, road and water of its points") {

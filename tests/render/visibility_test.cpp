@@ -1,4 +1,4 @@
-// Culling, portals and ordering against answers worked out by hand. With a square frame and a field
+// Culling, portals and ordering against calculated answers. With a square frame and a field
 // of view of 90 degrees, the point (x, y, -d) has the screen coordinates (x / d, y / d).
 #include <catch2/catch.hpp>
 

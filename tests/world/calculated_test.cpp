@@ -1,4 +1,4 @@
-// Whole frames against pixels worked out by hand, on every driver. The eye is at the origin and looks
+// Whole frames against calculated pixels, on every driver. The eye is at the origin and looks
 // along -z with a field of view of 90 degrees: (x, y, -d) lands on pixel (32 + 32 x / d, 32 - 32 y / d).
 #include <catch2/catch.hpp>
 #include <cmath>
@@ -61,6 +61,21 @@ std::array<double, 3> grey(double level) { return {level, level, level}; }
 const std::string lit_wall = R"({"model": "lit", "position": [0, 0, -4], "scale": 4})";
 
 }  // namespace
+
+TEST_CASE("of two squares in one plane the same one shows, however clusters are ordered for speed") {
+    // Each of the three is in a cluster of its own.
+    for (const bool gpu : {false, true}) {
+        on_every_driver(R"("instances": [
+            {"model": "flat", "position": [-3, 3, -4]},
+            {"model": "flat", "position": [-50, 0, -200], "scale": 100, "tint": [1, 0, 0]},
+            {"model": "flat", "position": [50, 0, -200], "scale": 100, "tint": [0, 1, 0]}])",
+                        [](const image::Image& frame) {
+                            CHECK((shows(frame, 4, 4, white) && shows(frame, 12, 32, red)));
+                            CHECK(shows(frame, 32, 32, green));
+                        },
+                        {.tune_for_gpu = gpu});
+    }
+}
 
 TEST_CASE("meshes land on their pixels; back faces and cut-outs do not, and mirrored ones do") {
     on_every_driver(R"("instances": [

@@ -90,6 +90,21 @@ TEST_CASE("a checkpoint has the same bytes alone, in the route, and under a tiny
     }
 }
 
+TEST_CASE("the tuning for a GPU gives the bytes of that for a software driver", "[full-size]") {
+    for (const std::string name : {"route", "effects", "city"}) {
+        const auto subject = test::fixture(name);
+        // Depths tie at a few of the city's pixels, and only at its full size.
+        const auto size = name == "city" ? std::nullopt : std::optional(small);
+        rhi::Device& device = name == "effects" ? *test::devices().front() : *test::devices().back();
+        test::Studio software(*subject, device, {.size = size, .tune_for_gpu = false});
+        test::Studio gpu(*subject, device, {.size = size, .tune_for_gpu = true});
+        for (std::size_t i = 0; i < subject->checkpoints().size(); ++i) {
+            INFO(device.capabilities().backend << " " << subject->checkpoints()[i].name);
+            CHECK((gpu.shoot(i).pixels == software.shoot(i).pixels));
+        }
+    }
+}
+
 TEST_CASE("turning a feature off changes its checkpoint's pixels", "[full-size]") {
     using Proofs = std::vector<std::pair<std::string, std::vector<std::string>>>;
     const Proofs route = {{"village", {"terrain", "objects", "sky", "clouds", "ui", "nine-slice", "text"}},
