@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <glm/gtc/packing.hpp>
 #include <map>
 #include <tuple>
 
@@ -63,8 +64,11 @@ MaterialRecord record_of(const scene::Material& material, bool billboard, const 
     };
     const std::uint32_t traits =
         static_cast<std::uint32_t>(mode) | (material.unlit ? 0 : 4) | (billboard ? 8 : 0);
+    // The cutoff is rounded down, since an alpha equal to it is opaque.
+    std::array halves = halves_of({material.emissive, material.alpha_cutoff});
+    if (glm::unpackHalf1x16(halves[3]) > material.alpha_cutoff) --halves[3];
     return {.color = material.color,
-            .emissive_and_cutoff = halves_of({material.emissive, material.alpha_cutoff}),
+            .emissive_and_cutoff = halves,
             .textures = {word(material.texture) | traits << 22, word(material.emissive_texture)},
             .reflectivity_and_distortion = {material.reflectivity, material.distortion}};
 }

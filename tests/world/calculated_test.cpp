@@ -26,6 +26,7 @@ std::unique_ptr<render::Subject> scene_with(const std::string& checkpoint) {
         "glow": {"mesh": "square", "material": "glow"},
         "glass": {"mesh": "square", "material": {"unlit": true, "alphaMode": "blend", "color": [1, 1, 1, 0.5]}},
         "hole": {"mesh": "square", "material": {"unlit": true, "alphaMode": "mask", "color": [1, 1, 1, 0.49]}},
+        "edge": {"mesh": "square", "material": {"unlit": true, "alphaMode": "mask", "alphaCutoff": 0.3, "color": [1, 1, 1, 0.3]}},
         "mirror": {"mesh": "square", "material": {"unlit": true, "reflectivity": 1}}
       },
       "skies": {"white": {"dayGroups": [{"keys": [{"zenith": [1, 1, 1], "horizon": [1, 1, 1]}]}]}},
@@ -61,6 +62,11 @@ std::array<double, 3> grey(double level) { return {level, level, level}; }
 const std::string lit_wall = R"({"model": "lit", "position": [0, 0, -4], "scale": 4})";
 
 }  // namespace
+
+TEST_CASE("an alpha equal to the cutoff is opaque") {
+    on_every_driver(R"("instances": [{"model": "edge", "position": [0, 0, -4]}])",
+                    [](const image::Image& frame) { CHECK(shows(frame, 32, 32, white)); });
+}
 
 TEST_CASE("of two squares in one plane the same one shows, however clusters are ordered for speed") {
     // Each of the three is in a cluster of its own.
