@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string_view>
 
 #include "core/base/bytes.hpp"
@@ -25,6 +26,9 @@ private:
 };
 
 Bytes read_file(const Path& path);
+
+// Takes a long text in pieces.
+using TextSink = std::function<void(std::string_view)>;
 
 // Collects output under a temporary name beside `path`, creating the folder. Only commit() gives it
 // its final name. A failure is exit 3.

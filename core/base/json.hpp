@@ -3,6 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <vector>
 
 #include "core/base/files.hpp"
 
@@ -16,5 +17,16 @@ std::string json_text(const Json& value);
 
 // Atomic, like write_file().
 void write_json(const Path& path, const Json& value);
+
+// An array that is too long to hold as a whole. `items` hands each one to its argument.
+struct JsonList {
+    std::string key = {};
+    std::function<void(const std::function<void(const Json&)>&)> items = {};
+};
+
+enum class JsonLayout : std::uint8_t { indented, compact };
+
+// An object of the members of `head`, of which there is at least one, and then of the lists.
+void stream_json(const Json& head, const std::vector<JsonList>& lists, JsonLayout layout, const TextSink& sink);
 
 }  // namespace acrender::base

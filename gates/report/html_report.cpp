@@ -4,6 +4,7 @@
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 #include "core/image/png.hpp"
+#include "gates/report/json_arrays.hpp"
 #include "gates/report/page.hpp"
 #include "gates/report/reports.hpp"
 #include "gates/report/run_json.hpp"
@@ -18,12 +19,14 @@ namespace {
 constexpr std::uint64_t failure_budget = std::uint64_t{48} << 20;
 constexpr std::uint64_t other_budget = std::uint64_t{6} << 20;
 
+constexpr std::size_t thumbnails_at_once = 128;
+
 // Equal files share one of these.
 struct Picture {
     base::Path path;
     bool embedded = false;
-    base::Bytes thumbnail = {};
     render::Size size = {};
+    std::size_t first_blob = 0;
 };
 
 class Gallery {
@@ -36,37 +39,46 @@ public:
                     add(check, failures ? failure_budget : other_budget);
             }
         }
-        const std::uint32_t longest = pictures_.size() <= 100 ? 640 : pictures_.size() <= 400 ? 320 : 192;
-        base::parallel_for(pictures_.size(), [&](std::size_t i) {
-            Picture& picture = pictures_[i];
-            try {
-                const image::Image image = image::read_png(picture.path);
-                picture.size = {image.width, image.height};
-                picture.thumbnail = thumbnail(image, picture.embedded ? 192 : longest);
-            } catch (const base::Error&) {
-                picture.embedded = false;  // its check already says what is wrong with it
-            }
-        });
     }
 
-    // For each image: its file, its size, and the blobs of its thumbnail and, if embedded, of itself.
-    base::Json move_into(std::vector<base::Bytes>& blobs) {
-        std::vector<base::Json> entries;
-        for (Picture& picture : pictures_) {
-            base::Json& entry = entries.emplace_back();
-            entry["width"] = picture.size.width;
-            entry["height"] = picture.size.height;
-            entry["thumbnail"] = blobs.size();
-            blobs.push_back(std::move(picture.thumbnail));
-            if (!picture.embedded) continue;
-            entry["full"] = blobs.size();
-            blobs.push_back(base::read_file(picture.path));
+    // Each picture's thumbnail and, if it is embedded, its file.
+    void make_blobs(const std::function<void(base::ByteView)>& add) {
+        const std::uint32_t longest = pictures_.size() <= 100 ? 640 : pictures_.size() <= 400 ? 320 : 192;
+        std::size_t blobs = 0;
+        for (std::size_t first = 0; first < pictures_.size(); first += thumbnails_at_once) {
+            std::vector<base::Bytes> thumbnails(std::min(thumbnails_at_once, pictures_.size() - first));
+            base::parallel_for(thumbnails.size(), [&](std::size_t i) {
+                Picture& picture = pictures_[first + i];
+                try {
+                    const image::Image image = image::read_png(picture.path);
+                    picture.size = {image.width, image.height};
+                    thumbnails[i] = thumbnail(image, picture.embedded ? 192 : longest);
+                } catch (const base::Error&) {
+                    picture.embedded = false;  // its check already says what is wrong with it
+                }
+            });
+            for (std::size_t i = 0; i < thumbnails.size(); ++i) {
+                Picture& picture = pictures_[first + i];
+                picture.first_blob = blobs;
+                add(thumbnails[i]);
+                if (picture.embedded) add(base::MappedFile(picture.path).bytes());
+                blobs += picture.embedded ? 2 : 1;
+            }
         }
-        base::Json images = base::Json::array();
+    }
+
+    // After make_blobs(): each readable image's file, size and blobs.
+    void list_images(const std::function<void(const base::Json&)>& add) const {
         for (const auto& [file, index] : by_file_) {
-            if (entries[index]["width"] != 0) images.emplace_back(entries[index])["file"] = file;
+            const Picture& picture = pictures_[index];
+            if (picture.size.width == 0) continue;
+            base::Json entry = {{"file", file},
+                                {"width", picture.size.width},
+                                {"height", picture.size.height},
+                                {"thumbnail", picture.first_blob}};
+            if (picture.embedded) entry["full"] = picture.first_blob + 1;
+            add(entry);
         }
-        return images;
     }
 
 private:
@@ -109,30 +121,35 @@ private:
     std::uint64_t embedded_bytes_ = 0;
 };
 
+base::Json result_of(const Check& check, const Run& run, const base::Path& folder) {
+    base::Json result = json_of(check);
+    if (check.passed()) return result;
+    // Beside a check that passed, the command names this checkpoint alone.
+    const Run alone = {.expected = run.expected,
+                       .planted = run.planted,
+                       .complete = run.complete,
+                       .checks = {check, {.status = Status::passed}}};
+    result["approve"] = approve_command(alone, folder);
+    return result;
+}
+
 }  // namespace
 
-std::string html_report(const Run& run, const base::Path& folder) {
-    Page page = {.title = base::format("{} {}", run.passed() ? "PASS" : "FAIL", run.scene),
-                 .style = assets::gate_css,
-                 .scripts = {assets::viewer_js, assets::gate_js}};
-    base::Json data = json_of(run);
-    data.erase("files");
+void html_report(const Run& run, const base::Path& folder, const base::TextSink& sink) {
+    base::Json data = head_of(run);
     data["headline"] = headline(run);
     data["optionsText"] = describe(run.options);
     data["approve"] = approve_command(run, folder);
     for (std::size_t i = 0; i < run.rules.size(); ++i) data["rules"][i]["advice"] = advice_for(run.rules[i]);
-    for (std::size_t i = 0; i < run.checks.size(); ++i) {
-        const Check& check = run.checks[i];
-        if (check.passed()) continue;
-        // Beside a check that passed, the command names this checkpoint alone.
-        const Run alone = {.expected = run.expected,
-                           .planted = run.planted,
-                           .complete = run.complete,
-                           .checks = {check, {.status = Status::passed}}};
-        data["results"][i]["approve"] = approve_command(alone, folder);
-    }
-    data["images"] = Gallery(run, folder).move_into(page.blobs);
-    return render_page(page, data);
+    Gallery gallery(run, folder);
+    render_page({.title = base::format("{} {}", run.passed() ? "PASS" : "FAIL", run.scene),
+                 .style = assets::gate_css,
+                 .scripts = {assets::viewer_js, assets::gate_js},
+                 .blobs = [&](const auto& add) { gallery.make_blobs(add); },
+                 .lists = {checkpoints_of(run),
+                           list_of("results", run.checks, [&](const Check& check) { return result_of(check, run, folder); }),
+                           {"images", [&](const auto& add) { gallery.list_images(add); }}}},
+                data, sink);
 }
 
 }  // namespace acrender::gates

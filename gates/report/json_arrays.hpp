@@ -16,4 +16,12 @@ base::Json array_of(const std::vector<Item>& items, const Convert& convert) {
     return array;
 }
 
+// The same, made as it is written. `items` must last until then.
+template <class Items, class Convert>
+base::JsonList list_of(std::string key, const Items& items, Convert convert) {
+    return {std::move(key), [&items, convert](const auto& add) {
+                for (const auto& item : items) add(convert(item));
+            }};
+}
+
 }  // namespace acrender::gates

@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Lists each file before it is written, as "HASH NAME", so that a killed run can be cleared too.
+// Lists each file before it gets its name, as "HASH NAME", so that a killed run can be cleared too.
 constexpr const char* journal_file = ".acrender-journal";
 
 using Listing = std::vector<std::pair<std::string, std::string>>;  // names and hashes
@@ -244,14 +244,24 @@ void OutputFolder::open() {
 }
 
 void OutputFolder::write(const std::string& name, base::ByteView bytes) {
+    stream(name, [&](const base::TextSink& sink) { sink(base::text_of(bytes)); });
+}
+
+void OutputFolder::stream(const std::string& name, const std::function<void(const base::TextSink&)>& make) {
     check(name);
     open();
-    const std::string hash = file_hash(bytes);
+    base::AtomicFile file(path_ / name);
+    base::Hasher hasher;
+    make([&](std::string_view piece) {
+        hasher.add(base::bytes_of(piece));
+        file.write(base::bytes_of(piece));
+    });
+    const std::string hash = base::hex(hasher.value());
     const std::string line = base::format("{} {}\n", hash, name);
     if (::write(journal_, line.data(), line.size()) != static_cast<ssize_t>(line.size())) {
         base::fail_run("{}: cannot be written: {}.", path_ / name, std::strerror(errno));
     }
-    base::write_file(path_ / name, bytes);
+    file.commit();
     const std::lock_guard guard(mutex_);
     files_[name] = hash;
 }

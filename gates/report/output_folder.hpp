@@ -56,6 +56,7 @@ public:
 
     // Atomic. Any thread may call it.
     void write(const std::string& name, base::ByteView bytes);
+    void stream(const std::string& name, const std::function<void(const base::TextSink&)>& make);
     // Creates and locks the folder, and removes the rest of an earlier run, but for files changed since.
     // Call it once the inputs are known to be good.
     void open();

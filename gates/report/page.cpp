@@ -47,8 +47,8 @@ std::string escape_markup(const std::string& text) {
     return escaped;
 }
 
-std::string render_page(const Page& page, const base::Json& data) {
-    std::string html = base::format(R"(<!DOCTYPE html>
+void render_page(const Page& page, const base::Json& data, const base::TextSink& sink) {
+    sink(base::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -61,19 +61,27 @@ std::string render_page(const Page& page, const base::Json& data) {
 </head>
 <body>
 <noscript>This report needs JavaScript.</noscript>
-<script type="application/json" id="data">)",
-                                    escape_markup(page.title), assets::page_css, page.style);
-    // Without '<', no text can end the element.
-    for (const char letter : compact_json(data)) letter == '<' ? html += "\\u003c" : html += letter;
-    html += "</script>\n";
-    for (std::size_t i = 0; i < page.blobs.size(); ++i) {
-        html += base::format(R"(<script type="text/plain" id="blob{}">)", i);
-        append_base64(html, page.blobs[i]);
-        html += "</script>\n";
+)",
+                      escape_markup(page.title), assets::page_css, page.style));
+    std::size_t blobs = 0;
+    if (page.blobs) {
+        page.blobs([&](base::ByteView bytes) {
+            std::string html = base::format(R"(<script type="text/plain" id="blob{}">)", blobs++);
+            append_base64(html, bytes);
+            sink(html += "</script>\n");
+        });
     }
-    html.append("<script>\n").append(assets::page_js);
-    for (const std::string_view script : page.scripts) html += script;
-    return html += "</script>\n</body>\n</html>\n";
+    sink(R"(<script type="application/json" id="data">)");
+    base::stream_json(data, page.lists, base::JsonLayout::compact, [&](std::string_view json) {
+        // Without '<', no text can end the element.
+        std::string html;
+        for (const char letter : json) letter == '<' ? html += "\\u003c" : html += letter;
+        sink(html);
+    });
+    sink("</script>\n<script>\n");
+    sink(assets::page_js);
+    for (const std::string_view script : page.scripts) sink(script);
+    sink("</script>\n</body>\n</html>\n");
 }
 
 }  // namespace acrender::gates

@@ -21,11 +21,13 @@ struct Page {
     std::string title = {};
     std::string_view style = {};
     std::vector<std::string_view> scripts = {};
-    // The script gets the Nth of these, in base64, from blob(N). The browser parses none until then.
-    std::vector<base::Bytes> blobs = {};
+    // Hands each blob to its argument, before any list is made. The script gets the Nth, in base64, from
+    // blob(N), and the browser parses none until then.
+    std::function<void(const std::function<void(base::ByteView)>&)> blobs = {};
+    std::vector<base::JsonList> lists = {};  // further members of `data`
 };
 
-std::string render_page(const Page& page, const base::Json& data);
+void render_page(const Page& page, const base::Json& data, const base::TextSink& sink);
 
 // On one line. Bytes that are not UTF-8 become U+FFFD.
 std::string compact_json(const base::Json& json);

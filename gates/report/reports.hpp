@@ -25,7 +25,7 @@ std::string terminal_report(const Run& run, const base::Path& folder);
 std::string markdown_report(const Run& run, const base::Path& folder);
 std::string junit_report(const Run& run);
 // Reads the run's images, whose names are relative to `folder`.
-std::string html_report(const Run& run, const base::Path& folder);
+void html_report(const Run& run, const base::Path& folder, const base::TextSink& sink);
 
 // Before the work: exit 2 if the reports could not be written without loss.
 void check_reports(const OutputFolder& folder);

@@ -75,26 +75,6 @@ Json bisection_json(const Bisection& bisection) {
     return json;
 }
 
-Json check_json(const Check& check) {
-    Json json;
-    json["checkpoint"] = check.checkpoint;
-    json["kind"] = kind_names.at(static_cast<std::size_t>(check.kind));
-    json["backend"] = check.backend;
-    json["status"] = status_names.at(static_cast<std::size_t>(check.status));
-    json["message"] = check.message;
-    json.update(Json::parse(check.measurements));
-    json["passed"] = check.passed();
-    json["notes"] = check.notes;
-    if (check.noise_pixels) json["noisePixels"] = *check.noise_pixels;
-    json["culprits"] = array_of(check.culprits, culprit_json);
-    if (check.bisection) json["bisection"] = bisection_json(*check.bisection);
-    json["rules"] = check.rules;
-    set_unless_empty(json, "expectedImage", check.expected_image);
-    set_unless_empty(json, "actualImage", check.actual_image);
-    set_unless_empty(json, "diffImage", check.diff_image);
-    return json;
-}
-
 Json rule_json(const RuleRecord& rule) {
     Json json;
     json["scope"] = rule.scope;
@@ -129,7 +109,27 @@ Json json_of(const RunOptions& options) {
     return json;
 }
 
-Json json_of(const Run& run) {
+Json json_of(const Check& check) {
+    Json json;
+    json["checkpoint"] = check.checkpoint;
+    json["kind"] = kind_names.at(static_cast<std::size_t>(check.kind));
+    json["backend"] = check.backend;
+    json["status"] = status_names.at(static_cast<std::size_t>(check.status));
+    json["message"] = check.message;
+    json.update(Json::parse(check.measurements));
+    json["passed"] = check.passed();
+    json["notes"] = check.notes;
+    if (check.noise_pixels) json["noisePixels"] = *check.noise_pixels;
+    json["culprits"] = array_of(check.culprits, culprit_json);
+    if (check.bisection) json["bisection"] = bisection_json(*check.bisection);
+    json["rules"] = check.rules;
+    set_unless_empty(json, "expectedImage", check.expected_image);
+    set_unless_empty(json, "actualImage", check.actual_image);
+    set_unless_empty(json, "diffImage", check.diff_image);
+    return json;
+}
+
+Json head_of(const Run& run) {
     const bool manifest = run.command == "replay";
     Json json;
     json["schemaVersion"] = run_schema_version;
@@ -152,26 +152,31 @@ Json json_of(const Run& run) {
     set_unless_empty(json, "planted", run.planted);
     json["problems"] = run.problems;
     json["notes"] = run.notes;
-    json["checkpoints"] =
-        array_of(run.checkpoints, [&](const auto& item) { return checkpoint_json(item, manifest); });
     if (!manifest) {
-        json["results"] = array_of(run.checks, check_json);
         json["renderers"] = run.renderers;
         json["rules"] = array_of(run.rules, rule_json);
         json["selfTest"] = array_of(run.self_test, fault_json);
     }
-    // An array, because an ordered object searches all its keys at each insertion.
-    Json& files = json["files"] = Json::array();
-    for (const auto& [file, hash] : run.files) {
-        Json& entry = files.emplace_back();
-        entry["file"] = file;
-        entry["hash"] = hash;
-    }
     return json;
 }
 
+base::JsonList checkpoints_of(const Run& run) {
+    return list_of("checkpoints", run.checkpoints,
+                   [manifest = run.command == "replay"](const auto& item) { return checkpoint_json(item, manifest); });
+}
+
 void write_run(const base::Path& folder, const Run& run) {
-    base::write_json(folder / run.index_file(), json_of(run));
+    std::vector lists = {checkpoints_of(run)};
+    if (run.command != "replay")
+        lists.push_back(list_of("results", run.checks, [](const Check& check) { return json_of(check); }));
+    lists.push_back(list_of("files", run.files, [](const auto& entry) {
+        return Json{{"file", entry.first}, {"hash", entry.second}};
+    }));
+    base::AtomicFile file(folder / run.index_file());
+    const auto write = [&](std::string_view text) { file.write(base::bytes_of(text)); };
+    base::stream_json(head_of(run), lists, base::JsonLayout::indented, write);
+    write("\n");
+    file.commit();
 }
 
 }  // namespace acrender::gates

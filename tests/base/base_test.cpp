@@ -1,7 +1,9 @@
 #include <atomic>
 #include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
 
 #include "core/base/hash.hpp"
+#include "core/base/json.hpp"
 #include "core/base/parallel.hpp"
 #include "tests/support/environment.hpp"
 
@@ -26,6 +28,28 @@ TEST_CASE("an unreadable input is bad input and an unwritable output breaks the 
 
 TEST_CASE("the hash of no bytes is XXH3's published value") {
     CHECK(base::hex(base::hash({})) == "2d06800538d394c2");
+}
+
+TEST_CASE("bytes have the same hash in pieces") {
+    const std::string text(GENERATE(0, 3, 240, 5000), 'x');
+    base::Hasher hasher;
+    for (std::size_t at = 0; at < text.size(); at += 7) hasher.add(base::bytes_of(text.substr(at, 7)));
+    CHECK(hasher.value() == base::hash(base::bytes_of(text)));
+}
+
+TEST_CASE("JSON that is written in pieces is the text of the whole") {
+    const base::Json whole = base::Json::parse(R"({"a": {"b": [1]}, "none": [], "some": [{"c": "x\ny"}, [2]]})");
+    const auto list = [&](const char* key) {
+        return base::JsonList{key, [&whole, key](const auto& add) {
+                                  for (const base::Json& item : whole[key]) add(item);
+                              }};
+    };
+    const bool indented = GENERATE(false, true);
+    std::string text;
+    base::stream_json({{"a", whole["a"]}}, {list("none"), list("some")},
+                      indented ? base::JsonLayout::indented : base::JsonLayout::compact,
+                      [&](std::string_view piece) { text += piece; });
+    CHECK(text == whole.dump(indented ? 2 : -1));
 }
 
 TEST_CASE("parallel jobs each run once and the first failure is reported") {

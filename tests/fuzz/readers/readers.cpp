@@ -148,7 +148,7 @@ void read_run(ByteView input, const Path& folder) {
     gates::terminal_report(run, folder / "run");
     gates::markdown_report(run, folder / "run");
     gates::junit_report(run);
-    gates::html_report(run, folder / "run");
+    gates::html_report(run, folder / "run", [](std::string_view) {});
     gates::approve({.run = folder / "run", .expected = folder / "expected", .dry_run = true});
 }
 
