@@ -1,4 +1,4 @@
-// The options of each command that reads a scene or a source.
+// The options of each command that reads a file which names others.
 #pragma once
 
 #include "cli/program.hpp"
@@ -9,7 +9,7 @@ namespace acrender::cli {
 // --allow-dir.
 inline void add_import_options(Command& command, importer::ImportOptions& options) {
     command.option("--allow-dir", "DIR", options.allowed_dirs,
-                   "Let a source also read files under this folder");
+                   "Let input files also name files under this folder");
 }
 
 }  // namespace acrender::cli

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "backends/registry.hpp"
+#include "core/import/sources.hpp"
 #include "gates/perf/process.hpp"
 #include "gates/perf/reader.hpp"
 #include "gates/perf/reports.hpp"
@@ -48,8 +49,13 @@ Outputs outputs_of(Settings& settings, const Findings& found) {
     return outputs;
 }
 
+// After bad input, which must not cost the user a reference.
+void drop_earlier(const Settings& settings, const Outputs& outputs) {
+    outputs.drop_earlier({settings.reference, perf::may_refer_to(settings.budget, settings.json) ? settings.json : ""});
+}
+
 // The result names a reference only if a limit needs one.
-perf::Budget load_budget(const Settings& settings, const gates::Plan& plan) {
+perf::Budget load_budget(const Settings& settings, const gates::SubjectSource& source, const gates::Plan& plan) {
     perf::Budget budget;
     if (!settings.budget.empty()) {
         std::vector<std::string> selected(plan.checkpoints.size());
@@ -63,7 +69,12 @@ perf::Budget load_budget(const Settings& settings, const gates::Plan& plan) {
                      [](const perf::Limit& limit) { return limit.relative; })) {
         return {.limits = budget.limits};
     }
-    if (!settings.reference.empty()) budget.reference_file = settings.reference;
+    if (!settings.reference.empty()) {
+        budget.reference_file = settings.reference;
+    } else if (!budget.reference_file.empty()) {
+        const importer::Sources sources(settings.budget, {.allowed_dirs = source.allowed_dirs});
+        budget.reference_file = sources.resolve(settings.budget, budget.reference_file);
+    }
     if (budget.reference_file.empty() && budget.reference_backend.empty()) {
         base::fail_input(
             R"({}: has relative limits but no "reference". Add one, or pass --reference RUN.json.)",
@@ -82,9 +93,9 @@ base::ExitCode run_perf(Settings& settings) {
     perf::Budget budget;
     // The budget may name an earlier capture as its reference, so that is known before any is removed.
     try {
-        budget = load_budget(settings, plan.emplace(source, capture.draw));
+        budget = load_budget(settings, source, plan.emplace(source, capture.draw));
     } catch (...) {
-        outputs.drop_earlier({settings.reference});
+        drop_earlier(settings, outputs);
         throw;
     }
     std::vector<base::Path> inputs = {settings.budget, settings.reference, budget.reference_file};
@@ -207,7 +218,7 @@ void add_perf(Program& program, const SubjectProvider& provider) {
     command.option("--reference", "RUN.json", settings.reference,
                    "The capture that relative limits refer to");
     settings.capture.add_to(command, provider);
-    command.on_misuse = [&settings] { outputs_of(settings, {}).drop_earlier({settings.reference}); };
+    command.on_misuse = [&settings] { drop_earlier(settings, outputs_of(settings, {})); };
     command.action = [&settings] { return run_perf(settings); };
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/draw_options.hpp"
+#include "cli/import_options.hpp"
 #include "cli/perf.hpp"
 
 namespace acrender::cli {
@@ -32,8 +33,15 @@ int run(int argc, const char* const* argv, const render::Subject& subject) {
         argc > 0 ? base::Path(argv[0]).filename().native() : subject.name(),
         "with acrender " ACRENDER_VERSION,
         base::format("Draws {} on OpenGL and Vulkan without a display, and gates on it.", subject.name()));
-    add_subject_commands(program,
-                         [&subject](Command&) { return [&subject] { return gates::source_of(subject); }; });
+    add_subject_commands(program, [&subject](Command& command) {
+        auto& options = command.state<importer::ImportOptions>();
+        add_import_options(command, options);
+        return [&subject, &options] {
+            gates::SubjectSource source = gates::source_of(subject);
+            source.allowed_dirs = options.allowed_dirs;
+            return source;
+        };
+    });
     add_compare(program);
     add_probe(program);
     for (Command& command : program.commands) adapt_example(command.example, program.name);

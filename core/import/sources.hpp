@@ -1,4 +1,4 @@
-// Reads the files that a scene or a model names, and no others: a source may come from a pull request.
+// Reads the files that a scene, a model, rules or a budget names, and no others: a source may come from a pull request.
 #pragma once
 
 #include <functional>
@@ -27,6 +27,7 @@ public:
     base::Path resolve(const base::Path& referrer, const base::Path& reference) const;
 
 private:
+    base::Path source_;
     std::vector<base::Path> roots_;
     std::function<void(const base::Path&)> on_input_;
 };

@@ -84,7 +84,7 @@ public:
 private:
     void read_inputs() {
         if (!settings_.mask.empty()) limits_.mask = read_mask(settings_.mask);
-        if (!settings_.rules.empty()) rules_ = read_rules(settings_.rules);
+        if (!settings_.rules.empty()) rules_ = read_rules(settings_.rules, source_.allowed_dirs);
         if (!settings_.expected.empty()) baseline_ = std::make_unique<Baseline>(settings_.expected);
         folder_.add_inputs(rules_.inputs);
     }

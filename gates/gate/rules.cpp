@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/error.hpp"
+#include "core/import/sources.hpp"
 #include "core/base/versions.hpp"
 #include "core/image/png_file.hpp"
 #include "gates/replay/selection.hpp"
@@ -53,14 +54,14 @@ base::Path identity_of(const base::Path& file) {
     return canonical(file, missing);
 }
 
-// From the headers alone, before any mask is decoded.
-void limit_masks(const base::Path& path, const std::vector<JsonCursor>& rules) {
+// From the names and headers alone, before any mask is decoded.
+void limit_masks(const base::Path& path, const importer::Sources& sources, const std::vector<JsonCursor>& rules) {
     std::set<base::Path> files;
     std::uint64_t pixels = 0;
     for (const JsonCursor& rule : rules) {
         const auto name = rule.find("mask");
         if (!name) continue;
-        const base::Path file = path.parent_path() / name->text();
+        const base::Path file = sources.resolve(path, name->text());
         if (!files.insert(identity_of(file)).second) continue;
         try {
             const image::PngHeader header = image::PngFile(file).header();
@@ -138,7 +139,7 @@ bool Rules::expect_failure(const std::vector<std::size_t>& indices) const {
                        [&](std::size_t index) { return rules[index].expect_failure; });
 }
 
-Rules read_rules(const base::Path& path) {
+Rules read_rules(const base::Path& path, const std::vector<base::Path>& allowed_dirs) {
     const importer::JsonDocument document(path);
     const JsonCursor root = document.root();
     if (root.find("schemaVersion")) check_schema_version(root, base::versions::rules);
@@ -146,7 +147,7 @@ Rules read_rules(const base::Path& path) {
     Rules rules = {.inputs = {path}};
     std::map<base::Path, std::shared_ptr<const Mask>> masks;
     const std::vector<JsonCursor> items = root.at("rules").items(0, most_rules);
-    limit_masks(path, items);
+    limit_masks(path, importer::Sources(path, {.allowed_dirs = allowed_dirs}), items);
     for (const JsonCursor& json : items) {
         Rule& rule = rules.rules.emplace_back(read_rule(json));
         if (const auto value = json.find("mask")) {

@@ -33,6 +33,7 @@ struct Rules {
     bool expect_failure(const std::vector<std::size_t>& indices) const;
 };
 
-Rules read_rules(const base::Path& path);
+// Masks must lie under the file's folder, the working directory or one of `allowed_dirs`.
+Rules read_rules(const base::Path& path, const std::vector<base::Path>& allowed_dirs = {});
 
 }  // namespace acrender::gates

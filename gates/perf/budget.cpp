@@ -53,7 +53,7 @@ void read_reference(const JsonCursor& reference, Budget& budget) {
     if (reference.members().size() != 1) reference.fail(R"(must have either a "file" or a "backend".)");
     if (const auto file = reference.find("file")) {
         if (file->text().empty()) file->expected("the name of a file that perf wrote");
-        budget.reference_file = budget.path.parent_path() / file->text();
+        budget.reference_file = file->text();
     } else {
         budget.reference_backend = backend_of(reference.at("backend"));
     }
@@ -123,6 +123,19 @@ Budget read_budget(const base::Path& path, const render::Subject& subject, const
             backend);
     }
     return budget;
+}
+
+bool may_refer_to(const base::Path& budget, const base::Path& capture) {
+    std::error_code missing;
+    if (!is_regular_file(budget, missing) || !is_regular_file(capture, missing)) return false;
+    try {
+        const importer::JsonDocument document(budget);
+        const auto reference = document.root().find("reference");
+        const auto file = reference ? reference->find("file") : std::nullopt;
+        return file && equivalent(budget.parent_path() / file->text(), capture, missing);
+    } catch (const base::Error&) {
+        return base::text_of(base::MappedFile(budget).bytes()).find(capture.filename().native()) != std::string_view::npos;
+    }
 }
 
 std::vector<BudgetCheck> check_budget(const Budget& budget, const Profile& profile,

@@ -17,7 +17,7 @@ struct Limit {
 
 struct Budget {
     base::Path path = {};
-    // The run that relative limits refer to: a file, or one that is yet to be captured on a backend.
+    // The run that relative limits refer to: a file, as written, or one that is yet to be captured on a backend.
     base::Path reference_file = {};
     std::string reference_backend = {};
     std::vector<Limit> limits = {};
@@ -27,6 +27,9 @@ struct Budget {
 // names none of a subject's checkpoints in some limit, or that leaves nothing to check.
 Budget read_budget(const base::Path& path, const render::Subject& subject, const std::string& backend,
                    const std::vector<std::string>& selected);
+
+// Whether the budget names `capture` as its reference, or, if it cannot be parsed, seems to.
+bool may_refer_to(const base::Path& budget, const base::Path& capture);
 
 enum class Standing : std::uint8_t { met, missed_target, failed };
 inline constexpr std::array<std::string_view, 3> standing_names = {"met", "missed-target", "failed"};

@@ -19,6 +19,7 @@ struct SubjectSource {
     std::string name = {};
     std::vector<base::Path> inputs = {};  // those that are known before loading
     std::function<LoadedSubject()> load = {};
+    std::vector<base::Path> allowed_dirs = {};  // --allow-dir, which serves rules and budgets too
 };
 
 // For a subject that exists already, and that outlives the result.

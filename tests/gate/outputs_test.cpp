@@ -3,6 +3,8 @@
 
 #include <sstream>
 
+#include "core/image/png.hpp"
+
 using namespace acrender;
 using Catch::Contains;
 
@@ -108,4 +110,33 @@ TEST_CASE_METHOD(Desk, "perf removes its earlier verdict on bad input, unless th
     check_harmless(perf + " --budget absent.json --reference p.json --json p.json", "absent.json");
     CHECK(code(perf + " --budget absent.json --json p.json") == 2);
     CHECK_FALSE(has("p.json"));
+}
+
+TEST_CASE_METHOD(Desk, "bad input does not cost the capture that a budget refers to") {
+    REQUIRE(code(perf + " --json main.json") == 0);
+    const std::string start = R"({"reference": {"file": "../main.json"}, "limits": [)";
+    const std::string sound = start + R"({"measure": "draws", "relative": true, "floor": 1}]})";
+    const std::string command = perf + " --budget ci/budget.json --json main.json";
+    for (const std::string& budget : {start, start + "]}"}) {
+        base::write_file(*this / "ci/budget.json", budget);
+        check_harmless(command, "budget.json");
+    }
+    base::write_file(*this / "ci/budget.json", sound);
+    check_harmless(command + " --checkpoint nowhere", "nowhere");
+    check_harmless(command + " --msaa many", "--msaa");
+    check_harmless(command, "both an input and an output");
+}
+
+TEST_CASE_METHOD(Desk, "rules and budgets name files elsewhere only with --allow-dir") {
+    const test::ScratchDir elsewhere;
+    const std::string folder = elsewhere.path();
+    REQUIRE(code(perf + " --json " + folder + "/main.json") == 0);
+    image::write_png(elsewhere / "mask.png", image::Image{160, 120, base::Bytes(160 * 120 * 4)});
+    base::write_file(*this / "rules.json", R"({"rules": [{"reason": "r", "mask": ")" + folder + R"(/mask.png"}]})");
+    base::write_file(*this / "budget.json", R"({"reference": {"file": ")" + folder +
+                     R"(/main.json"}, "limits": [{"measure": "draws", "relative": true, "floor": 1}]})");
+    for (const std::string& command : {"gate --rules rules.json" + one, perf + " --budget budget.json"}) {
+        check_harmless(command, "add --allow-dir");
+        CHECK(code(command + " --allow-dir " + folder) == 0);
+    }
 }
