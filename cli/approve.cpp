@@ -38,6 +38,7 @@ void add_approve(Program& program) {
         settings.backend = backends::canonical_name(text);
     };
     command.option("--backend", "B", backend, "Whose images to take").shows_default("the run's first");
+    command.flag("--prune", settings.prune, "Also remove obsolete entries that may be another scene's");
     command.flag("--dry-run", settings.dry_run, "Show what would change, and change nothing");
     command.action = [&settings] { return run(settings); };
 }

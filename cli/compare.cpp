@@ -118,6 +118,15 @@ void check_outputs(const Settings& settings) {
         base::fail_input("{}: is both the JSON result and the diff image. Give them different paths.",
                          settings.json);
     }
+    const auto is_json = [&](const char* name) {
+        return gates::lies_in(settings.json, settings.report / name);
+    };
+    if (!settings.report.empty() &&
+        (is_json(gates::report_file) ||
+         std::any_of(gates::presentation_files.begin(), gates::presentation_files.end(), is_json))) {
+        base::fail_input("{}: is both the JSON result and a file of --report. Give the result another name.",
+                         settings.json);
+    }
     gates::check_result_path(settings.json, gates::ResultKind::comparison);
 }
 

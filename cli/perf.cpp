@@ -51,11 +51,13 @@ Outputs outputs_of(Settings& settings, const Findings& found) {
 
 // After bad input, which must not cost the user a reference.
 void drop_earlier(const Settings& settings, const Outputs& outputs) {
-    outputs.drop_earlier({settings.reference, perf::may_refer_to(settings.budget, settings.json) ? settings.json : ""});
+    outputs.drop_earlier(
+        {settings.reference, perf::may_refer_to(settings.budget, settings.json) ? settings.json : ""});
 }
 
 // The result names a reference only if a limit needs one.
-perf::Budget load_budget(const Settings& settings, const gates::SubjectSource& source, const gates::Plan& plan) {
+perf::Budget load_budget(const Settings& settings, const gates::SubjectSource& source,
+                         const gates::Plan& plan) {
     perf::Budget budget;
     if (!settings.budget.empty()) {
         std::vector<std::string> selected(plan.checkpoints.size());
@@ -74,6 +76,11 @@ perf::Budget load_budget(const Settings& settings, const gates::SubjectSource& s
     } else if (!budget.reference_file.empty()) {
         const importer::Sources sources(settings.budget, {.allowed_dirs = source.allowed_dirs});
         budget.reference_file = sources.resolve(settings.budget, budget.reference_file);
+    }
+    if (budget.reference_file.empty() && budget.reference_backend == settings.capture.settings.backend) {
+        base::fail_input(
+            R"({}: would hold {} to itself. Choose the other --backend, or give its relative limits a "backend".)",
+            settings.budget, budget.reference_backend);
     }
     if (budget.reference_file.empty() && budget.reference_backend.empty()) {
         base::fail_input(

@@ -75,6 +75,32 @@ bool answers_to(const Command& command, const std::string& word) {
     return word == command.name || std::count(command.aliases.begin(), command.aliases.end(), word) > 0;
 }
 
+// The option or flag that a word such as "--out" or "--out=run" names, or null.
+const Argument* named_by(const Command& command, const std::string& word) {
+    for (const Argument& argument : command.arguments) {
+        const std::vector<std::string> names = CLI::detail::split(argument.names, ',');
+        if (argument.kind != Kind::positional &&
+            std::count(names.begin(), names.end(), word.substr(0, word.find('='))) > 0)
+            return &argument;
+    }
+    return nullptr;
+}
+
+// After an unset shell variable, CLI11 would take the next option as the value. It also stops reading at a
+// flag that has one.
+void check_value(const Command& command, const std::string& word, const char* next) {
+    const Argument* argument = named_by(command, word);
+    if (argument == nullptr) return;
+    const std::size_t equals = word.find('=');
+    if (argument->kind == Kind::flag) {
+        if (equals != std::string::npos && word.substr(equals) != "=true")
+            base::fail_input("{}: takes no value. Give it alone, or leave it out.", word);
+    } else if (equals == word.size() - 1 ||
+               (equals == std::string::npos && next != nullptr && named_by(command, next) != nullptr)) {
+        base::fail_input("{}: needs a value. Is a variable unset?", word);
+    }
+}
+
 // Returns false if the user asked for help or the version, which has then been printed.
 bool parse(CLI::App& parser, int argc, const char* const* argv) {
     parser.formatter(std::make_shared<HelpFormatter>());
@@ -106,8 +132,17 @@ ExitCode run_command(const Program& program, Command& command, int argc, const c
             if (!mistake) mistake = std::current_exception();
         }
     };
+    std::vector<const char*> words;
+    bool options_ended = false;
+    for (int i = 0; i < argc; ++i) {
+        options_ended = options_ended || std::string_view(argv[i]) == "--";
+        attempt([&] {
+            if (!options_ended) check_value(command, argv[i], i + 1 < argc ? argv[i + 1] : nullptr);
+            words.push_back(argv[i]);
+        });
+    }
     bool answered = false;
-    attempt([&] { answered = !parse(parser, argc, argv); });
+    attempt([&] { answered = !parse(parser, static_cast<int>(words.size()), words.data()); });
     if (answered) return ExitCode::passed;
 
     for (std::size_t i = 0; i < options.size(); ++i) {

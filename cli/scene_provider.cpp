@@ -42,7 +42,10 @@ SubjectProvider scene_provider() {
         command.positional("SCENE", scene.path, "A baked .bin, or a .json, .gltf or .glb source");
         add_import_options(command, scene.options);
         return [&scene] {
-            return gates::SubjectSource{name_of(scene.path), {scene.path}, [&scene] { return load(scene); }, scene.options.allowed_dirs};
+            return gates::SubjectSource{name_of(scene.path),
+                                        {scene.path},
+                                        [&scene] { return load(scene); },
+                                        scene.options.allowed_dirs};
         };
     };
 }

@@ -9,9 +9,12 @@ std::string json_text(const Json& value) { return value.dump(2, ' ', false, Json
 
 void write_json(const Path& path, const Json& value) { write_file(path, json_text(value) + '\n'); }
 
-void stream_json(const Json& head, const std::vector<JsonList>& lists, JsonLayout layout, const TextSink& sink) {
+void stream_json(const Json& head, const std::vector<JsonList>& lists, JsonLayout layout,
+                 const TextSink& sink) {
     const bool indented = layout == JsonLayout::indented;
-    const auto line_break = [&](std::size_t depth) { return indented ? '\n' + std::string(2 * depth, ' ') : ""; };
+    const auto line_break = [&](std::size_t depth) {
+        return indented ? '\n' + std::string(2 * depth, ' ') : "";
+    };
     const auto text_at = [&](std::size_t depth, const Json& value) {
         std::string text;
         for (const char letter : value.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace))

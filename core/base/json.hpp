@@ -27,6 +27,7 @@ struct JsonList {
 enum class JsonLayout : std::uint8_t { indented, compact };
 
 // An object of the members of `head`, of which there is at least one, and then of the lists.
-void stream_json(const Json& head, const std::vector<JsonList>& lists, JsonLayout layout, const TextSink& sink);
+void stream_json(const Json& head, const std::vector<JsonList>& lists, JsonLayout layout,
+                 const TextSink& sink);
 
 }  // namespace acrender::base

@@ -16,7 +16,8 @@ bool is_under(const base::Path& path, const base::Path& folder) {
 
 }  // namespace
 
-Sources::Sources(const base::Path& source, const ImportOptions& options) : source_(source), on_input_(options.on_input) {
+Sources::Sources(const base::Path& source, const ImportOptions& options)
+    : source_(source), on_input_(options.on_input) {
     std::error_code error;
     for (const base::Path& folder : {source.parent_path(), base::Path(".")}) {
         base::Path root = fs::canonical(folder, error);
@@ -41,7 +42,8 @@ base::Path Sources::resolve(const base::Path& referrer, const base::Path& refere
     if (!error && std::none_of(roots_.begin(), roots_.end(),
                                [&](const base::Path& root) { return is_under(real, root); })) {
         base::fail_input(
-            "{}: names \"{}\", which is outside the folder of {} and the working directory. To let it be " "read, add --allow-dir \"{}\".",
+            "{}: names \"{}\", which is outside the folder of {} and the working directory. To let it be "
+            "read, add --allow-dir \"{}\".",
             referrer, reference, source_.filename(), real.parent_path());
     }
     if (error || !fs::is_regular_file(path, error)) {

@@ -1,4 +1,5 @@
-// Reads the files that a scene, a model, rules or a budget names, and no others: a source may come from a pull request.
+// Reads the files that a scene, a model, rules or a budget names, and no others: a source may come from a
+// pull request.
 #pragma once
 
 #include <functional>

@@ -66,25 +66,42 @@ private:
         base::Path new_image;
     };
 
-    // All of a renamed scene's entries take its new name, or those not approved now would be cut off from it.
+    // A checkpoint's entry follows it to a renamed scene, or to another, even if it is not approved now.
     void adopt_entries() {
-        std::set<std::string> checkpoints;
-        for (const CheckpointRecord& checkpoint : run_.checkpoints) checkpoints.insert(checkpoint.name);
-        if (std::error_code missing;
-            std::filesystem::equivalent(run_.expected, settings_.expected, missing)) {
-            for (const Check& check : run_.checks) checkpoints.insert(check.checkpoint);
+        bool known = false;
+        for (const CheckpointRecord& checkpoint : run_.checkpoints) {
+            const auto entry = entries.find(checkpoint.name);
+            if (entry == entries.end()) continue;
+            known = known || entry->second.scene == run_.scene;
+            entry->second.scene = run_.scene;
         }
-        const std::set<std::string> own = baseline_.names_of_scene(run_.scene, checkpoints);
-        for (auto& [name, entry] : entries) {
-            if (own.contains(entry.scene)) entry.scene = run_.scene;
+        for (const Check& check : run_.checks) {
+            const BaselineEntry* entry = baseline_.entry(check.checkpoint);
+            if (known || settings_.prune || entry == nullptr || entry->scene != run_.scene) continue;
+            base::fail_input(
+                "{}: has '{}' from a scene called '{}' that shares no checkpoint with this run. If that is "
+                "another "
+                "scene, rename one of the two or give each its own baseline. If it is this one, add --prune.",
+                settings_.expected, entry->name, entry->scene);
         }
+    }
+
+    bool gated_here() const {
+        std::error_code missing;
+        return std::filesystem::equivalent(run_.expected, settings_.expected, missing);
     }
 
     void consider(const Check& check) {
         const auto entry = entries.find(check.checkpoint);
-        if (check.status == Status::obsolete && entry != entries.end() && entry->second.scene == run_.scene) {
+        const bool obsolete = check.status == Status::obsolete && entry != entries.end();
+        if (obsolete && (entry->second.scene == run_.scene || (settings_.prune && gated_here()))) {
             entries.erase(check.checkpoint);
             approval.changes.push_back({check.checkpoint, Action::removed, "the scene no longer has it"});
+        } else if (obsolete) {
+            approval.warnings.push_back(
+                base::format("{}: is kept, since it was approved for the scene '{}'. If that was this one, "
+                             "--prune removes it.",
+                             check.checkpoint, entry->second.scene));
         } else if (!check.passed() && check.kind != CheckKind::baseline) {
             approval.warnings.push_back(base::format("{}: failed its {} check, which no baseline can fix.",
                                                      check.checkpoint, check.title()));

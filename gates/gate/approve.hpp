@@ -14,6 +14,7 @@ struct ApproveSettings {
     std::vector<std::string> globs = {};  // none approves every checkpoint
     std::string backend = {};             // whose images to take; empty for the run's first
     bool dry_run = false;
+    bool prune = false;  // also remove obsolete entries that may be another scene's
 };
 
 struct Approval {

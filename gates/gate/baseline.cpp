@@ -1,9 +1,13 @@
 #include "gates/gate/baseline.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "core/base/error.hpp"
@@ -86,6 +90,18 @@ void install_staged(const base::Path& folder, const Entries& entries) {
     fs::remove_all(folder / staging_folder);
 }
 
+// Gives `twin` the owner, group and mode of `folder`. False if it cannot have the same access.
+bool copy_access(const base::Path& folder, const base::Path& twin) {
+    struct stat status {};
+    if (stat(folder.c_str(), &status) != 0) return errno == ENOENT;
+    for (const char* list : {"system.posix_acl_access", "system.posix_acl_default"}) {
+        if (getxattr(folder.c_str(), list, nullptr, 0) > 0 || getxattr(twin.c_str(), list, nullptr, 0) > 0)
+            return false;
+    }
+    return chown(twin.c_str(), status.st_uid, status.st_gid) == 0 &&
+           chmod(twin.c_str(), status.st_mode & 07777) == 0;
+}
+
 // A twin of the folder made of hard links, which can be changed unseen and then swapped in. That way
 // other tools never see half a change either. Empty where the folder cannot safely be swapped.
 base::Path make_twin(const base::Path& folder) {
@@ -99,7 +115,8 @@ base::Path make_twin(const base::Path& folder) {
     using Copy = fs::copy_options;
     if (!error)
         fs::copy(folder, twin, Copy::recursive | Copy::create_hard_links | Copy::copy_symlinks, error);
-    if (!error) return twin;
+    if (!error && copy_access(folder, twin) && copy_access(folder / maps_folder, twin / maps_folder))
+        return twin;
     fs::remove_all(twin, error);
     return {};
 }
@@ -191,6 +208,11 @@ void Baseline::replace(const Entries& entries, const std::vector<std::string>& c
         if (fs::is_symlink(folder / own))
             base::fail_input("{}: is a link, and `approve` writes only inside its folder. Remove it.",
                              folder_ / own);
+    }
+    // Once the index has changed, it is too late to find this out.
+    for (const base::Path& place : {folder, folder / maps_folder}) {
+        if (access(place.c_str(), W_OK) != 0 && errno != ENOENT)
+            base::fail_run("{}: cannot be written: {}.", place, std::strerror(errno));
     }
     install_staged(folder, entries_);
     const Scratch twin = {make_twin(folder)};

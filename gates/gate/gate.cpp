@@ -1,13 +1,13 @@
 #include "gates/gate/gate.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/progress.hpp"
 #include "gates/gate/bisect.hpp"
 #include "gates/gate/checks.hpp"
+#include "gates/gate/leftovers.hpp"
 #include "gates/replay/recorder.hpp"
 #include "gates/report/reports.hpp"
 
@@ -86,7 +86,7 @@ private:
         if (!settings_.mask.empty()) limits_.mask = read_mask(settings_.mask);
         if (!settings_.rules.empty()) rules_ = read_rules(settings_.rules, source_.allowed_dirs);
         if (!settings_.expected.empty()) baseline_ = std::make_unique<Baseline>(settings_.expected);
-        folder_.add_inputs(rules_.inputs);
+        folder_.add_inputs(rules_.masks);
     }
 
     std::vector<DeviceThread*> all_devices() const {
@@ -133,6 +133,12 @@ private:
             fault.text());
     }
 
+    std::vector<base::Path> masks() const {
+        std::vector<base::Path> files = rules_.masks;
+        if (!settings_.mask.empty()) files.push_back(settings_.mask);
+        return files;
+    }
+
     // Shards agree on all that decides a verdict.
     std::string plan_key(const Run& run) const {
         std::string text =
@@ -142,6 +148,10 @@ private:
         for (const Rect& rect : limits_.ignore)
             text += base::format(" {},{},{},{}", rect.x, rect.y, rect.width, rect.height);
         for (const std::string& backend : settings_.backends) text += " " + backend;
+        text += hash_of_files(masks());
+        if (baseline_) {
+            for (const auto& [name, entry] : baseline_->entries()) text += entry.file_hash;
+        }
         for (const RuleRecord& rule : run.rules) text += '\0' + rule.scope + '\0' + rule.effect;
         return file_hash(base::bytes_of(text));
     }
@@ -164,37 +174,8 @@ private:
         if (devices.size() == 1)
             run.notes.push_back(
                 base::format("only {} was drawn, so there is no differential check.", devices[0].backend));
-        if (baseline_ && run.shard.index == 1) check_leftovers(run, names);
-    }
-
-    // A checkpoint that has left the scene must not pass unnoticed.
-    void check_leftovers(Run& run, const std::vector<std::string>& names) const {
-        const std::set<std::string> present(names.begin(), names.end());
-        const std::set<std::string> own = baseline_->names_of_scene(run.scene, present);
-        std::set<std::string> accounted;
-        const std::vector<std::string> stems = file_stems(names);
-        for (std::size_t i = 0; i < names.size(); ++i)
-            accounted.insert(baseline_->image_name(names[i], stems[i]));
-        for (const auto& [name, entry] : baseline_->entries()) {
-            if (!own.contains(entry.scene) || present.contains(name)) continue;
-            accounted.insert(entry.file);
-            if (!matches_any(settings_.draw.selection.globs, name)) continue;
-            Check& check = run.checks.emplace_back(Check{.checkpoint = name});
-            set_comparison(check, {});
-            check.status = Status::obsolete;
-            check.message = "the baseline has this checkpoint, but the scene does not; approving removes it";
-            if (entry.scene != run.scene)
-                check.notes.push_back(
-                    base::format("it was approved when the scene was called {}", entry.scene));
-        }
-        std::vector<std::string> strays;
-        for (const auto& [stem, file] : baseline_->pngs()) {
-            if (!accounted.contains(file)) strays.push_back(file);
-        }
-        if (!strays.empty())
-            run.notes.push_back(
-                base::format("PNGs in {} that belong to no checkpoint of this scene: {}, such as {}.",
-                             settings_.expected, strays.size(), strays[0]));
+        if (baseline_ && run.shard.index == 1)
+            check_leftovers(run, *baseline_, names, settings_.draw.selection.globs, masks());
     }
 
     static void add(Run& run, CheckpointVerdict& verdict) {

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "core/base/error.hpp"
-#include "core/import/sources.hpp"
 #include "core/base/versions.hpp"
 #include "core/image/png_file.hpp"
+#include "core/import/sources.hpp"
 #include "gates/replay/selection.hpp"
 #include "gates/report/run_reader.hpp"
 
@@ -55,7 +55,8 @@ base::Path identity_of(const base::Path& file) {
 }
 
 // From the names and headers alone, before any mask is decoded.
-void limit_masks(const base::Path& path, const importer::Sources& sources, const std::vector<JsonCursor>& rules) {
+void limit_masks(const base::Path& path, const importer::Sources& sources,
+                 const std::vector<JsonCursor>& rules) {
     std::set<base::Path> files;
     std::uint64_t pixels = 0;
     for (const JsonCursor& rule : rules) {
@@ -144,7 +145,7 @@ Rules read_rules(const base::Path& path, const std::vector<base::Path>& allowed_
     const JsonCursor root = document.root();
     if (root.find("schemaVersion")) check_schema_version(root, base::versions::rules);
     root.allow_keys({"$schema", "schemaVersion", "rules"});
-    Rules rules = {.inputs = {path}};
+    Rules rules;
     std::map<base::Path, std::shared_ptr<const Mask>> masks;
     const std::vector<JsonCursor> items = root.at("rules").items(0, most_rules);
     limit_masks(path, importer::Sources(path, {.allowed_dirs = allowed_dirs}), items);
@@ -154,7 +155,7 @@ Rules read_rules(const base::Path& path, const std::vector<base::Path>& allowed_
             const base::Path file = path.parent_path() / value->text();
             std::shared_ptr<const Mask>& mask = masks[identity_of(file)];
             try {
-                if (!mask) mask = read_mask(rules.inputs.emplace_back(file));
+                if (!mask) mask = read_mask(rules.masks.emplace_back(file));
             } catch (const base::Error& error) {
                 value->fail(error.what());
             }

@@ -24,7 +24,7 @@ struct Rule {
 
 struct Rules {
     std::vector<Rule> rules = {};
-    std::vector<base::Path> inputs = {};  // the file and its masks
+    std::vector<base::Path> masks = {};
 
     // The indices of those that apply to a check. One for a backend applies to its differential checks too.
     std::vector<std::size_t> matching(const Check& check) const;

@@ -134,7 +134,8 @@ bool may_refer_to(const base::Path& budget, const base::Path& capture) {
         const auto file = reference ? reference->find("file") : std::nullopt;
         return file && equivalent(budget.parent_path() / file->text(), capture, missing);
     } catch (const base::Error&) {
-        return base::text_of(base::MappedFile(budget).bytes()).find(capture.filename().native()) != std::string_view::npos;
+        return base::text_of(base::MappedFile(budget).bytes()).find(capture.filename().native()) !=
+               std::string_view::npos;
     }
 }
 

@@ -118,7 +118,9 @@ Json json_of(const Comparison& comparison) {
 
 std::string page_of(const std::string& scene, const Json& data) {
     std::string html;
-    gates::render_page({.title = scene + ": performance", .style = gates::assets::perf_css, .scripts = {gates::assets::perf_js}},
+    gates::render_page({.title = scene + ": performance",
+                        .style = gates::assets::perf_css,
+                        .scripts = {gates::assets::perf_js}},
                        data, [&](std::string_view piece) { html += piece; });
     return html;
 }

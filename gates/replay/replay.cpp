@@ -143,7 +143,7 @@ SubjectSource source_of(const render::Subject& subject) {
 Plan::Plan(const SubjectSource& source, const DrawSettings& settings)
     : loaded(source.load()), checkpoints(select_checkpoints(*loaded.subject, settings.selection)) {
     check_options(*loaded.subject, settings.options.render);
-    std::string text = loaded.fingerprint + describe(settings.options);
+    std::string text = loaded.fingerprint + hash_of_files(loaded.inputs) + describe(settings.options);
     for (const render::CheckpointInfo& info : loaded.subject->checkpoints()) {
         if (matches_any(settings.selection.globs, info.name)) text += '\0' + info.name;
     }
@@ -174,7 +174,7 @@ Run replay(const SubjectSource& source, const rhi::DeviceFactory& factory, const
         folder.open();
         recorder.update([&](Run& run) {
             run.devices = {stage->record()};
-            run.plan = plan.key;
+            run.plan = file_hash(base::bytes_of(plan.key + settings.backend));
         });
         Pipeline(*stage, folder, recorder, plan.checkpoints.size())
             .run(plan.checkpoints, settings.dump_passes);

@@ -147,7 +147,8 @@ void html_report(const Run& run, const base::Path& folder, const base::TextSink&
                  .scripts = {assets::viewer_js, assets::gate_js},
                  .blobs = [&](const auto& add) { gallery.make_blobs(add); },
                  .lists = {checkpoints_of(run),
-                           list_of("results", run.checks, [&](const Check& check) { return result_of(check, run, folder); }),
+                           list_of("results", run.checks,
+                                   [&](const Check& check) { return result_of(check, run, folder); }),
                            {"images", [&](const auto& add) { gallery.list_images(add); }}}},
                 data, sink);
 }

@@ -100,6 +100,13 @@ void FolderLock::acquire(const base::Path& folder) {
 
 std::string file_hash(base::ByteView bytes) { return base::hex(base::hash(bytes)); }
 
+std::string hash_of_files(const std::vector<base::Path>& files) {
+    std::uint64_t sum = 0;
+    for (const base::Path& file : std::set(files.begin(), files.end()))
+        sum += base::hash(base::MappedFile(file).bytes());
+    return base::hex(sum);
+}
+
 bool is_hash(const std::string& text) {
     return text.size() == 16 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
 }

@@ -28,6 +28,8 @@ private:
 };
 
 std::string file_hash(base::ByteView bytes);
+// Of their contents, whatever their names and order.
+std::string hash_of_files(const std::vector<base::Path>& files);
 // Whether `text` has the form of file_hash()'s results.
 bool is_hash(const std::string& text);
 bool has_hash(const base::Path& file, const std::string& hash);

@@ -113,7 +113,8 @@ void check_reports(const OutputFolder& folder) {
 void write_reports(OutputFolder& folder, const Run& run) {
     folder.write(presentation_files[1], base::bytes_of(junit_report(run)));
     folder.write(presentation_files[2], base::bytes_of(markdown_report(run, folder.path())));
-    folder.stream(presentation_files[0], [&](const base::TextSink& sink) { html_report(run, folder.path(), sink); });
+    folder.stream(presentation_files[0],
+                  [&](const base::TextSink& sink) { html_report(run, folder.path(), sink); });
 }
 
 void report_pairs(OutputFolder& folder, const std::string& title, const std::vector<PairResult>& pairs,

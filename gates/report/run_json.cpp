@@ -161,8 +161,9 @@ Json head_of(const Run& run) {
 }
 
 base::JsonList checkpoints_of(const Run& run) {
-    return list_of("checkpoints", run.checkpoints,
-                   [manifest = run.command == "replay"](const auto& item) { return checkpoint_json(item, manifest); });
+    return list_of("checkpoints", run.checkpoints, [manifest = run.command == "replay"](const auto& item) {
+        return checkpoint_json(item, manifest);
+    });
 }
 
 void write_run(const base::Path& folder, const Run& run) {

@@ -38,7 +38,8 @@ TEST_CASE("bytes have the same hash in pieces") {
 }
 
 TEST_CASE("JSON that is written in pieces is the text of the whole") {
-    const base::Json whole = base::Json::parse(R"({"a": {"b": [1]}, "none": [], "some": [{"c": "x\ny"}, [2]]})");
+    const base::Json whole =
+        base::Json::parse(R"({"a": {"b": [1]}, "none": [], "some": [{"c": "x\ny"}, [2]]})");
     const auto list = [&](const char* key) {
         return base::JsonList{key, [&whole, key](const auto& add) {
                                   for (const base::Json& item : whole[key]) add(item);

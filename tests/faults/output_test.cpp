@@ -85,3 +85,25 @@ TEST_CASE_METHOD(Outputs, "a baseline misses a checkpoint whatever the scene's f
     write_scene(scene, 1);
     CHECK(shell("LC_ALL=de_DE.ISO-8859-1 \"$ACRENDER\" " + gate).exit_code == 1);
 }
+
+TEST_CASE_METHOD(Outputs, "shards whose inputs differ are not merged") {
+    succeed("replay old.json --out old");
+    succeed("replay new.json --out new");
+    succeed("approve old --expected expected");
+    const auto merges = [&](const std::string& command, const std::string& change,
+                            const std::string& more = "") {
+        CAPTURE(command, change, more);
+        shell("cp old/c0.png file.png; rm -rf 1 2 all");
+        shell(base::format(R"("$ACRENDER" {} --shard 1/2 --out 1; {}; "$ACRENDER" {} {} --shard 2/2 --out 2)",
+                           command, change, command, more));
+        return shell(R"("$ACRENDER" merge 1 2 --out all)").err.find("not shards of one run") ==
+               std::string::npos;
+    };
+    shell(R"(sed '1s/^{/{"textures": {"t": "file.png"},/' old.json >textured.json)");
+    const std::string replace = "cp new/c0.png file.png";
+    CHECK(merges("replay textured.json", "true"));
+    CHECK_FALSE(merges("replay textured.json", replace));
+    CHECK_FALSE(merges("replay old.json", "true", "--backend gl"));
+    CHECK_FALSE(
+        merges("gate old.json --expected expected", R"("$ACRENDER" approve new --expected expected)"));
+}

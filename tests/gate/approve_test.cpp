@@ -1,3 +1,6 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "core/base/random.hpp"
 #include "gates/gate/baseline.hpp"
 #include "gates/gate/object_map.hpp"
@@ -43,6 +46,67 @@ TEST_CASE("a checkpoint that has left the scene fails until that is approved") {
     CHECK(bench.approve().changes.at(0).action == Action::removed);
     CHECK_FALSE(exists(bench.settings.expected / "Dock.png"));
     CHECK(bench.gate().passed());
+}
+
+TEST_CASE("scenes that share a baseline miss their own checkpoints, and lose none of each other's") {
+    Bench bench({"other"});
+    const base::Path& expected = bench.settings.expected;
+    bench.settings.backends = {"gl"};
+    bench.make_baseline();
+    bench.toy.shots = {toy::yard("a"), toy::yard("b")};
+    SECTION("two with one name") {
+        bench.gate();
+        const auto before = contents_of(expected);
+        CHECK_THAT(test::error_of([&] { bench.approve(); }).what(), Contains("shares no checkpoint"));
+        CHECK((contents_of(expected) == before));
+        bench.approve({}, true);
+        CHECK_FALSE(exists(expected / "other.png"));
+        CHECK(bench.gate().passed());
+    }
+    SECTION("one that is renamed, or takes a checkpoint from another") {
+        bench.gate("source");
+        bench.approve();
+        CHECK(bench.gate("baked").passed());
+        bench.toy.shots.pop_back();
+        CHECK(test::check_of(bench.gate("baked"), "baseline", "b").status == gates::Status::obsolete);
+        CHECK_THAT(bench.approve().warnings.at(0), Contains("b: is kept"));
+        CHECK(exists(expected / "b.png"));
+        bench.approve({}, true);
+        CHECK_FALSE(exists(expected / "b.png"));
+        CHECK(exists(expected / "other.png"));
+        CHECK(bench.gate("baked").passed());
+    }
+}
+
+TEST_CASE("an image with no checkpoint fails a folder of plain PNGs, until an index says whose they are") {
+    Bench bench({"yard", "dock"});
+    bench.settings.backends = {"gl"};
+    bench.gate();
+    copy(bench.dir / "run/gl", bench.settings.expected);
+    bench.toy.shots.pop_back();
+    CHECK(test::check_of(bench.gate(), "baseline", "dock").status == gates::Status::obsolete);
+    bench.settings.draw.selection.globs = {"y*"};
+    CHECK(bench.gate().passed());
+    bench.settings.draw.selection.globs = {};
+    bench.make_baseline();
+    CHECK(bench.gate().passed());
+    CHECK(exists(bench.settings.expected / "dock.png"));
+}
+
+TEST_CASE("approve keeps who may use a baseline") {
+    Bench bench;
+    bench.make_baseline();
+    const auto access_of = [](const base::Path& folder) {
+        struct stat status {};
+        REQUIRE(stat(folder.c_str(), &status) == 0);
+        return std::array{status.st_uid, status.st_gid, status.st_mode};
+    };
+    const base::Path folder = bench.settings.expected / GENERATE(".", "objects");
+    if (geteuid() == 0) REQUIRE(chown(folder.c_str(), 1234, 1234) == 0);
+    REQUIRE(chmod(folder.c_str(), 02770) == 0);
+    const auto before = access_of(folder);
+    bench.approve();
+    CHECK(access_of(folder) == before);
 }
 
 TEST_CASE("approve refuses a damaged or planted run and changes nothing") {

@@ -254,26 +254,3 @@ TEST_CASE("a planted fault that changes no draw is exit 2") {
     CHECK(error.code() == base::ExitCode::bad_input);
     CHECK_THAT(error.what(), Contains("--plant " + fault));
 }
-
-TEST_CASE("a removed checkpoint fails under a scene's new name, and another scene's entries do not") {
-    Bench bench({"other"});
-    bench.settings.backends = {"gl"};
-    const auto gate_as = [&](const std::string& name) {
-        gates::SubjectSource source = gates::source_of(bench.toy);
-        source.name = name;
-        return gates::gate(source, backends::open_device, bench.settings);
-    };
-    bench.make_baseline();
-    bench.toy.shots = {toy::yard("a"), toy::yard("b")};
-    gate_as("source");
-    bench.approve();
-    CHECK(gate_as("baked").passed());
-    bench.toy.shots.pop_back();
-    CHECK(check_of(gate_as("baked"), "baseline", "b").status == Status::obsolete);
-    bench.approve({"a"});
-    CHECK_FALSE(gate_as("renamed").passed());
-    bench.approve();
-    CHECK(gate_as("renamed").passed());
-    CHECK_FALSE(exists(bench.settings.expected / "b.png"));
-    CHECK(exists(bench.settings.expected / "other.png"));
-}

@@ -86,9 +86,10 @@ TEST_CASE_METHOD(Desk, "a mistake removes the earlier verdict and keeps the earl
     REQUIRE(code("gate --out good" + one) == 0);
     copy(*this / "good", *this / "damaged", std::filesystem::copy_options::recursive);
     base::write_file(*this / "damaged/gl/shot-0.png", "damaged");
-    for (const char* line : {"gate --backend gl", "gate --tolerance 999", "gate --frobnicate",
-                             "gate --rules absent", "gate --plant wrong-blend@99", "replay --checkpoint typo",
-                             "replay --msaa x", "merge absent", "merge damaged", "merge"}) {
+    for (const char* line :
+         {"gate --backend gl", "gate --tolerance 999", "gate --frobnicate", "gate --rules absent",
+          "gate --plant wrong-blend@99", "replay --checkpoint typo", "replay --msaa x", "gate --validate=1",
+          "gate --expected", "gate --expected=", "merge absent", "merge damaged", "merge"}) {
         CAPTURE(line);
         const test::ProcessResult merged = run("merge good --out run");
         REQUIRE(merged.exit_code == 0);
@@ -132,11 +133,28 @@ TEST_CASE_METHOD(Desk, "rules and budgets name files elsewhere only with --allow
     const std::string folder = elsewhere.path();
     REQUIRE(code(perf + " --json " + folder + "/main.json") == 0);
     image::write_png(elsewhere / "mask.png", image::Image{160, 120, base::Bytes(160 * 120 * 4)});
-    base::write_file(*this / "rules.json", R"({"rules": [{"reason": "r", "mask": ")" + folder + R"(/mask.png"}]})");
-    base::write_file(*this / "budget.json", R"({"reference": {"file": ")" + folder +
-                     R"(/main.json"}, "limits": [{"measure": "draws", "relative": true, "floor": 1}]})");
+    base::write_file(*this / "rules.json",
+                     R"({"rules": [{"reason": "r", "mask": ")" + folder + R"(/mask.png"}]})");
+    base::write_file(*this / "budget.json",
+                     R"({"reference": {"file": ")" + folder +
+                         R"(/main.json"}, "limits": [{"measure": "draws", "relative": true, "floor": 1}]})");
     for (const std::string& command : {"gate --rules rules.json" + one, perf + " --budget budget.json"}) {
         check_harmless(command, "add --allow-dir");
         CHECK(code(command + " --allow-dir " + folder) == 0);
     }
+}
+
+TEST_CASE_METHOD(Desk, "an option without a value does not take the next one for it") {
+    for (const char* line :
+         {"gate --out= --expected=e", "gate --out --expected e", "perf --json --budget=b.json"})
+        check_harmless(line, "needs a value");
+}
+
+TEST_CASE_METHOD(Desk, "a result may not be one of the report's files, nor a backend its own reference") {
+    REQUIRE(code("replay --out a" + one) == 0);
+    check_harmless("compare a/shot-0.png a/shot-0.png r/report.json --report r", "another name");
+    base::write_file(
+        *this / "budget.json",
+        R"({"reference": {"backend": "gl"}, "limits": [{"measure": "draws", "relative": true, "floor": 1}]})");
+    check_harmless(perf + " --budget budget.json --backend gl", "hold gl to itself");
 }

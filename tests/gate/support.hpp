@@ -21,11 +21,15 @@ struct Bench {
         for (const std::string& name : names) toy.shots.push_back(toy::yard(name));
     }
 
-    gates::Run gate() const { return gates::gate(gates::source_of(toy), backends::open_device, settings); }
+    gates::Run gate(const std::string& scene = "toy") const {
+        gates::SubjectSource source = gates::source_of(toy);
+        source.name = scene;
+        return gates::gate(source, backends::open_device, settings);
+    }
 
-    gates::Approval approve(std::vector<std::string> globs = {}) const {
+    gates::Approval approve(std::vector<std::string> globs = {}, bool prune = false) const {
         return gates::approve(
-            {.run = settings.out, .expected = settings.expected, .globs = std::move(globs)});
+            {.run = settings.out, .expected = settings.expected, .globs = std::move(globs), .prune = prune});
     }
 
     void make_baseline() const {
