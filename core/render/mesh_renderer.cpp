@@ -77,33 +77,55 @@ void MeshRenderer::collect(const DrawContext& context, const Resident& resident,
     for (const NearCluster& near : clusters_) most += population.clusters[near.index].count;
     solid_.resize(most);
     Visible* next = solid_.data() + solid_before;
-    std::uint64_t instances = 0;
-    for (auto& [distance, index, planes, solids] : clusters_) {
-        solids.first = next - solid_.data();
-        const Cluster& cluster = population.clusters[index];
-        const Bound* const bounds = population.bounds.data();
-        bool counted = false;
-        for (std::uint32_t item = cluster.first, end = item + cluster.count; item < end; ++item) {
-            const Bound& bound = bounds[item];
-            counted &= !bound.starts_instance;
-            const vec3 center = bound.center - eye;
-            const float squared = glm::dot(center, center), limit = bound.draw_distance * bound.draw_distance;
-            if (squared >= limit || !outlook.frustum.touches(center, bound.radius, planes)) continue;
-            instances += std::exchange(counted, true) ? 0 : 1;
-            if (!bound.blended && squared <= limit * (fade_start * fade_start)) {
-                *next++ = {{resident.first_record + item, outlook.zone}, bound.batch};
-            } else if (blended) {
-                queue_item(context, resident, item, outlook.zone);
-            }
-        }
-        solids.end = next - solid_.data();
+    for (NearCluster& near : clusters_) {
+        near.solids.first = next - solid_.data();
+        next = collect_cluster(context, resident, outlook, blended, near, next);
+        near.solids.end = next - solid_.data();
     }
     solid_.resize(next - solid_.data());
     order_clusters(population);
-    visible_count_ += instances;
     if (blended) collect_particles(context, resident, outlook);
     solid_clipped_ |= outlook.clipped && solid_.size() > solid_before;
     queue_clipped_ |= outlook.clipped && queue_.entries().size() > queued_before;
+}
+
+MeshRenderer::Visible* MeshRenderer::collect_cluster(const DrawContext& context, const Resident& resident,
+                                                     const Outlook& outlook, bool blended,
+                                                     const NearCluster& near, Visible* next) {
+    const Population& population = *resident.population;
+    const Cluster& cluster = population.clusters[near.index];
+    const vec3 eye = context.view.eye;
+    const std::uint32_t end = cluster.first + cluster.count, first_record = resident.first_record,
+                        zone = outlook.zone;
+
+    // Most clusters are wholly in view, and well short of fading.
+    const vec3 farthest = glm::max(glm::abs(cluster.box.min - eye), glm::abs(cluster.box.max - eye));
+    if (near.planes == 0 && glm::length(farthest) < cluster.solid_distance * fade_start * 0.99F) {
+        const Look* const looks = population.looks.data();
+        for (std::uint32_t item = cluster.first; item < end; ++item)
+            *next++ = {{first_record + item, zone}, looks[item].batch};
+        visible_count_ += cluster.instances;
+        return next;
+    }
+
+    const Bound* const bounds = population.bounds.data();
+    std::uint32_t instances = 0;
+    bool counted = false;
+    for (std::uint32_t item = cluster.first; item < end; ++item) {
+        const Bound& bound = bounds[item];
+        counted &= !bound.starts_instance;
+        const vec3 center = bound.center - eye;
+        const float squared = glm::dot(center, center), limit = bound.draw_distance * bound.draw_distance;
+        if (squared >= limit || !outlook.frustum.touches(center, bound.radius, near.planes)) continue;
+        instances += std::exchange(counted, true) ? 0 : 1;
+        if (!bound.blended && squared <= limit * (fade_start * fade_start)) {
+            *next++ = {{first_record + item, zone}, bound.batch};
+        } else if (blended) {
+            queue_item(context, resident, item, outlook.zone);
+        }
+    }
+    visible_count_ += instances;
+    return next;
 }
 
 // Near clusters keep a GPU's pixel units busy, and far ones its vertex units. Mixed, they do both at once.

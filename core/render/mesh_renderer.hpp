@@ -37,6 +37,9 @@ private:
         Run solids = {};
     };
 
+    // Writes the solid items from `next` on, and returns their end.
+    Visible* collect_cluster(const DrawContext& context, const Resident& resident, const Outlook& outlook,
+                             bool blended, const NearCluster& near, Visible* next);
     void order_clusters(const Population& population);
     void queue_item(const DrawContext& context, const Resident& resident, std::uint32_t item,
                     std::uint16_t zone);

@@ -150,7 +150,7 @@ void Population::gather_clusters() {
     for (std::uint32_t item = 0; item < order.size(); ++item) {
         records[item] = authored_records[order[item].second];
         bounds[item] = authored_bounds[order[item].second];
-        looks_.push_back({bounds[item].batch, records[item].zone_and_material >> zone_bits});
+        looks.push_back({bounds[item].batch, records[item].zone_and_material >> zone_bits});
         const scene::Box& box = boxes_[records[item].id()];
         if (item == 0 || order[item].first != order[item - 1].first ||
             (clusters.back().count >= cluster_items && bounds[item].starts_instance)) {
@@ -159,6 +159,9 @@ void Population::gather_clusters() {
         Cluster& cluster = clusters.back();
         enclose(cluster.box, box);
         cluster.draw_distance = std::max(cluster.draw_distance, bounds[item].draw_distance);
+        cluster.solid_distance =
+            bounds[item].blended ? 0 : std::min(cluster.solid_distance, bounds[item].draw_distance);
+        cluster.instances += bounds[item].starts_instance;
         ++cluster.count;
     }
 }
@@ -190,7 +193,7 @@ bool Population::batches_touch(const Cluster& one, const Cluster& other) const {
         const scene::Box& box = boxes_[records[i].id()];
         if (!touching(box, other.box)) continue;
         for (std::uint32_t j = other.first; j < other.first + other.count; ++j) {
-            if (looks_[i].batch == looks_[j].batch && touching(box, boxes_[records[j].id()])) return true;
+            if (looks[i].batch == looks[j].batch && touching(box, boxes_[records[j].id()])) return true;
         }
     }
     return false;
@@ -223,7 +226,7 @@ void Population::light(const LightTable& table, LightRange range, std::uint32_t 
 void Population::add_needs(const Catalog& catalog, vec3 eye, float reach, Needs& needs) const {
     for (const Cluster& cluster : clusters) {
         if (distance_to(eye, cluster.box) > std::min(reach, cluster.draw_distance)) continue;
-        for (const Look look : std::span(looks_).subspan(cluster.first, cluster.count)) needs.add(look);
+        for (const Look look : std::span(looks).subspan(cluster.first, cluster.count)) needs.add(look);
     }
     for (const Fountain& fountain : fountains) {
         const scene::Emitter& emitter = *fountain.emitter;

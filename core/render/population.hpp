@@ -23,6 +23,8 @@ struct Cluster {
     float draw_distance = 0;
     std::uint32_t first = 0;
     std::uint32_t count = 0;
+    std::uint32_t instances = 0;
+    float solid_distance = INFINITY;  // the least draw distance of an item, or 0 if one is blended
     // No item touches one of its batch in another cluster, so no pixel depends on when the cluster is drawn.
     bool apart = false;
 };
@@ -65,6 +67,7 @@ public:
 
     std::vector<InstanceRecord> records;  // in world space
     std::vector<Bound> bounds;            // one for each record
+    std::vector<Look> looks;              // the same
     std::vector<Cluster> clusters;
     std::vector<Fountain> fountains;
     std::vector<LineRecord> lines;
@@ -91,7 +94,7 @@ private:
     bool in_cell_;
     std::vector<Origin> origins_;
     std::vector<scene::Box> boxes_;  // one for each ID
-    std::vector<Look> looks_;        // one for each record
+
     std::optional<std::uint64_t> lit_by_;
 };
 
