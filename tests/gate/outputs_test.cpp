@@ -140,7 +140,7 @@ TEST_CASE_METHOD(Desk, "rules and budgets name files elsewhere only with --allow
                          R"(/main.json"}, "limits": [{"measure": "draws", "relative": true, "floor": 1}]})");
     for (const std::string& command : {"gate --rules rules.json" + one, perf + " --budget budget.json"}) {
         check_harmless(command, "add --allow-dir");
-        CHECK(code(command + " --allow-dir " + folder) == 0);
+        CHECK(code(base::format("{} --allow-dir {}", command, folder)) == 0);
     }
 }
 
