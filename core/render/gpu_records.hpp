@@ -47,8 +47,7 @@ inline std::array<std::uint16_t, 4> halves_of(vec4 value) {
     return {half_of(value.x), half_of(value.y), half_of(value.z), half_of(value.w)};
 }
 
-// The size of a material and of each kind of vertex, which live in one arena. Shaders read it as three
-// uvec4s.
+// The size of a material and of each kind of vertex, which share one arena: three uvec4s to a shader.
 inline constexpr std::size_t arena_slot = 48;
 
 // Packed as the vertex shader hands it on, since what passes between the stages sets its speed.

@@ -94,7 +94,6 @@ private:
     bool in_cell_;
     std::vector<Origin> origins_;
     std::vector<scene::Box> boxes_;  // one for each ID
-
     std::optional<std::uint64_t> lit_by_;
 };
 

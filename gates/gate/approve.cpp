@@ -80,8 +80,8 @@ private:
             if (known || settings_.prune || entry == nullptr || entry->scene != run_.scene) continue;
             base::fail_input(
                 "{}: has '{}' from a scene called '{}' that shares no checkpoint with this run. If that is "
-                "another "
-                "scene, rename one of the two or give each its own baseline. If it is this one, add --prune.",
+                "another scene, rename one of the two or give each its own baseline. If it is this one, add "
+                "--prune.",
                 settings_.expected, entry->name, entry->scene);
         }
     }
