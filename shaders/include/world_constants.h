@@ -24,7 +24,7 @@ SHARED_UINT shader_soft = 0x800U;
 SHARED_UINT shader_heat = 0x1000U;
 SHARED_UINT shader_highlights = 0x2000U;
 SHARED_UINT shader_fetches = 0x4000U;  // see mesh_records.glsl
-SHARED_UINT shader_taps_shift = 16U;  // three bits from here: log2 of the anisotropy
+SHARED_UINT shader_taps_shift = 16U;   // three bits from here: log2 of the anisotropy
 
 SHARED_UINT storage_instances = 0U;
 SHARED_UINT storage_arena = 1U;
