@@ -1,11 +1,10 @@
 #include <mutex>
-#include <nlohmann/json.hpp>
 
 #include "cli/draw_options.hpp"
 #include "cli/import_options.hpp"
-#include "core/base/json.hpp"
 #include "core/render/scene_subject.hpp"
 #include "gates/report/output_folder.hpp"
+#include "gates/report/page.hpp"
 
 namespace acrender::cli {
 
@@ -17,9 +16,7 @@ struct SceneArguments {
 };
 
 // As JSON will hold it, so that a baseline knows its scene again even if the file's name is not UTF-8.
-std::string name_of(const base::Path& scene) {
-    return base::Json::parse(base::json_text(scene.stem().native()));
-}
+std::string name_of(const base::Path& scene) { return gates::valid_utf8(scene.stem()); }
 
 gates::LoadedSubject load(const SceneArguments& scene) {
     gates::LoadedSubject loaded;

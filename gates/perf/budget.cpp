@@ -99,7 +99,7 @@ Budget read_budget(const base::Path& path, const render::Subject& subject, const
         version->fail("is newer than this program reads. Update acrender.");
     }
     root.allow_keys({"schemaVersion", "reference", "limits"});
-    Budget budget = {.path = path};
+    Budget budget;
     if (const auto reference = root.find("reference")) read_reference(*reference, budget);
 
     std::vector<std::string> checkpoints;

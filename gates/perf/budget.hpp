@@ -16,7 +16,6 @@ struct Limit {
 };
 
 struct Budget {
-    base::Path path = {};
     // The run that relative limits refer to: a file, as written, or one that is yet to be captured on a
     // backend.
     base::Path reference_file = {};
