@@ -257,6 +257,12 @@ void OutputFolder::write(const std::string& name, base::ByteView bytes) {
 void OutputFolder::stream(const std::string& name, const std::function<void(const base::TextSink&)>& make) {
     check(name);
     open();
+    const auto list = [&](const std::string& hash) {
+        const std::string line = base::format("{} {}\n", hash, name);
+        if (::write(journal_, line.data(), line.size()) != static_cast<ssize_t>(line.size()))
+            base::fail_run("{}: cannot be written: {}.", path_ / name, std::strerror(errno));
+    };
+    list(base::hex(0));  // so that after a kill, the next run looks beside it for the temporary file
     base::AtomicFile file(path_ / name);
     base::Hasher hasher;
     make([&](std::string_view piece) {
@@ -264,10 +270,7 @@ void OutputFolder::stream(const std::string& name, const std::function<void(cons
         file.write(base::bytes_of(piece));
     });
     const std::string hash = base::hex(hasher.value());
-    const std::string line = base::format("{} {}\n", hash, name);
-    if (::write(journal_, line.data(), line.size()) != static_cast<ssize_t>(line.size())) {
-        base::fail_run("{}: cannot be written: {}.", path_ / name, std::strerror(errno));
-    }
+    list(hash);
     file.commit();
     const std::lock_guard guard(mutex_);
     files_[name] = hash;

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "core/image/png.hpp"
+#include "gates/report/output_folder.hpp"
 
 using namespace acrender;
 using Catch::Contains;
@@ -157,4 +158,13 @@ TEST_CASE_METHOD(Desk, "a result may not be one of the report's files, nor a bac
         *this / "budget.json",
         R"({"reference": {"backend": "gl"}, "limits": [{"measure": "draws", "relative": true, "floor": 1}]})");
     check_harmless(perf + " --budget budget.json --backend gl", "hold gl to itself");
+}
+
+TEST_CASE_METHOD(Desk, "a kill during a run's first write leaves nothing that the next run misses") {
+    gates::OutputFolder(*this / "run", {}).stream("vk/a.png", [&](const base::TextSink&) {
+        copy(*this / "run", *this / "killed", std::filesystem::copy_options::recursive);
+    });
+    REQUIRE_FALSE(is_empty(*this / "killed/vk"));
+    gates::OutputFolder(*this / "killed", {}).open();
+    CHECK_FALSE(has("killed/vk"));
 }
