@@ -94,9 +94,7 @@ Run merge(const std::vector<base::Path>& folders, const base::Path& out) {
     for (const auto& [index, at] : by_index) {
         absorb(merged, shards[at]);
         for (const auto& [file, hash] : shards[at].files) {
-            if (std::find(presentation_files.begin(), presentation_files.end(), file) ==
-                presentation_files.end())
-                copies.emplace_back(at, &file);
+            if (!is_presentation(file)) copies.emplace_back(at, &file);
         }
     }
     merged.complete = merged.problems.empty();

@@ -61,10 +61,6 @@ void list_journal(const base::Path& path, Listing& listing) {
     }
 }
 
-bool is_report(const std::string& name) {
-    return std::find(presentation_files.begin(), presentation_files.end(), name) != presentation_files.end();
-}
-
 // Returns false if it cannot be written, as on a full disk. The run's first write then reports the cause.
 bool save_journal(const base::Path& path, const Listing& listing) {
     std::string journal;
@@ -158,7 +154,7 @@ void OutputFolder::drop_earlier_verdict(Frames frames) {
         const base::Path folder = base::Path(name).parent_path();
         for (base::Path up = folder; !up.empty(); up = up.parent_path()) earlier_folders_.insert(path_ / up);
         if (!has_hash(path_ / name, hash)) continue;
-        if (is_report(name)) {
+        if (is_presentation(name)) {
             verdict.push_back(name);
         } else if (frames == Frames::none && folder != "diff") {
             base::fail_input(
@@ -214,13 +210,13 @@ void OutputFolder::refuse_if_input(const std::string& name) const {
 }
 
 void OutputFolder::check(const std::string& name) const {
+    const std::lock_guard guard(mutex_);  // open() may be removing the file and its folders
     if (name.find('/') != std::string::npos) {
         const base::Path above = (path_ / name).parent_path();
         if (!lies_in(above, path_))
             base::fail_input("{}: is a link that leads out of the output folder. Remove it.", above);
         refuse_writing_in_baseline(above);
     }
-    const std::lock_guard guard(mutex_);  // open() may be removing the file
     if (!has_content(path_ / name)) return;
     refuse_if_input(name);
     const bool own = name == manifest_file || name == report_file

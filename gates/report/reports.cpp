@@ -105,6 +105,10 @@ std::string approve_command(const Run& run, const base::Path& folder) {
     return command;
 }
 
+bool is_presentation(const std::string& name) {
+    return std::find(presentation_files.begin(), presentation_files.end(), name) != presentation_files.end();
+}
+
 void check_reports(const OutputFolder& folder) {
     folder.check(report_file);
     for (const char* name : presentation_files) folder.check(name);

@@ -8,6 +8,7 @@
 namespace acrender::gates {
 
 inline constexpr std::array<const char*, 3> presentation_files = {"report.html", "junit.xml", "summary.md"};
+bool is_presentation(const std::string& name);
 
 // Sets a check's status, message, measurements and notes.
 void set_comparison(Check& check, Comparison comparison);

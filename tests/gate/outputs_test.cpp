@@ -1,6 +1,7 @@
 // What a mistake on the command line may cost: an earlier verdict, and nothing else.
 #include "tests/gate/support.hpp"
 
+#include <future>
 #include <sstream>
 
 #include "core/image/png.hpp"
@@ -167,4 +168,21 @@ TEST_CASE_METHOD(Desk, "a kill during a run's first write leaves nothing that th
     REQUIRE_FALSE(is_empty(*this / "killed/vk"));
     gates::OutputFolder(*this / "killed", {}).open();
     CHECK_FALSE(has("killed/vk"));
+}
+
+TEST_CASE_METHOD(Desk, "one thread may check a name while another clears the earlier run") {
+    // So deep that its folders can go while it is being resolved.
+    std::string name = "a.png";
+    for (int depth = 0; depth < 60; ++depth) name.insert(0, "d/");
+    for (int round = 0; round < 100; ++round) {
+        {
+            gates::OutputFolder earlier(*this / "run", {});
+            earlier.write(name, base::bytes_of("a"));
+        }
+        gates::OutputFolder folder(*this / "run", {});
+        auto opened = std::async(std::launch::async, [&] { folder.open(); });
+        for (int turn = 0; turn < 3; ++turn) REQUIRE_NOTHROW(folder.check(name));
+        opened.get();
+        REQUIRE_FALSE(has("run/d"));
+    }
 }
