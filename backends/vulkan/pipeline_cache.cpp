@@ -63,7 +63,7 @@ PipelineCache::PipelineCache(Context& context)
 PipelineCache::~PipelineCache() {
     try {
         if (!path_.empty() && !context_.hung) save();
-    } catch (const std::exception&) {
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
         // A read-only home is common in CI.
     }
 }

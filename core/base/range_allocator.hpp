@@ -27,8 +27,8 @@ public:
     void release(std::uint64_t offset, std::uint64_t size) {
         if (size == 0) return;
         if (const auto after = free_.extract(offset + size)) size += after.mapped();
-        auto before = free_.lower_bound(offset);
-        if (before != free_.begin() && (--before, before->first + before->second == offset)) {
+        const auto before = std::make_reverse_iterator(free_.lower_bound(offset));
+        if (before != free_.rend() && before->first + before->second == offset) {
             before->second += size;
         } else {
             free_.emplace(offset, size);

@@ -69,7 +69,9 @@ ByteView PngFile::take_piece(ByteView& bytes) const {
     constexpr std::size_t resident = 4 << 20;
     const ByteView piece = bytes.first(std::min<std::size_t>(bytes.size(), 1 << 18));
     bytes = bytes.subspan(piece.size());
-    if (mapping_ && bytes_.size() > resident && (bytes_touched_ += piece.size()) > resident) {
+    if (!mapping_ || bytes_.size() <= resident) return piece;
+    bytes_touched_ += piece.size();
+    if (bytes_touched_ > resident) {
         bytes_touched_ = 0;
         madvise(const_cast<std::uint8_t*>(bytes_.data()), bytes_.size(), MADV_DONTNEED);
     }

@@ -131,6 +131,7 @@ std::vector<scene::Transform> placements_of(const JsonCursor& node, const glm::d
     const auto rotation = column("ROTATION", 4, {0, 0, 0, 1});
     const auto scale = column("SCALE", 3, glm::vec4(1));
     std::vector<scene::Transform> placements;
+    placements.reserve(count);
     for (std::size_t i = 0; i < count; ++i) {
         placements.emplace_back(
             checked(node, to_world * compose(node, translation(i), rotation(i), scale(i))));

@@ -168,6 +168,7 @@ void Population::gather_clusters() {
 
 void Population::find_clusters_apart() {
     std::vector<Cluster*> along_x;
+    along_x.reserve(clusters.size());
     for (Cluster& cluster : clusters) along_x.push_back(&cluster);
     const auto start = [](const Cluster* cluster) { return std::fmax(cluster->box.min.x, -INFINITY); };
     std::sort(along_x.begin(), along_x.end(), [&](auto* a, auto* b) { return start(a) < start(b); });

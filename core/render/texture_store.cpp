@@ -203,6 +203,7 @@ TexturePlace TextureStore::place_of(TextureRef texture) const {
 rhi::Texture TextureStore::make_array(std::span<const TextureRef> layers) const {
     rhi::Texture array = create(layers.front(), layers.size());
     std::vector<Upload> uploads;
+    uploads.reserve(layers.size());
     for (std::uint32_t layer = 0; layer < layers.size(); ++layer)
         uploads.push_back({layers[layer].index, {array, layer}});
     upload(uploads);

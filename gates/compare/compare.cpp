@@ -204,7 +204,7 @@ Comparison compare(const ImageSource& expected_source, const ImageSource& actual
                 return Attempt(blank, options, outputs, threads)
                     .read_changed_strips(*expected.file, expected_strips, *actual.file, actual_strips);
             }
-        } catch (const image::StripsNotSeparate&) {
+        } catch (const image::StripsNotSeparate&) {  // NOLINT(bugprone-empty-catch)
             // Reading everything gives the right answer, or names the damage.
         }
     }

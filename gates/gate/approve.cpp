@@ -216,6 +216,7 @@ Approval approve(const ApproveSettings& settings) {
     if (error) base::fail_run("{}: cannot be created: {}.", settings.expected, error.message());
     lock.acquire(settings.expected);
     std::vector<std::string> changed;
+    changed.reserve(proposal.sources.size());
     for (const auto& [file, source] : proposal.sources) changed.push_back(file);
     baseline.replace(proposal.entries, changed, [&](const std::string& file) {
         return read_run_file(settings.run, run, proposal.sources.at(file));

@@ -87,6 +87,7 @@ private:
         const std::string approved =
             entry_ != nullptr && !entry_->object_map.empty() ? entry_->pixel_hash : "";
         std::vector<std::future<Drawing>> futures;
+        futures.reserve(context_.devices.size());
         for (std::size_t side = 0; side < context_.devices.size(); ++side) {
             futures.push_back(device(side).post([checkpoint = &checkpoint_, fault = fault_of(side),
                                                  repeat = context_.settings.always_repeat, first = side == 0,

@@ -23,7 +23,7 @@ std::optional<base::Path> test_data(const base::Path& relative) {
         WARN("SKIPPED: set ACRENDER_TEST_DATA to run this test");
         return std::nullopt;
     }
-    const base::Path path = std::filesystem::absolute(folder) / relative;
+    base::Path path = std::filesystem::absolute(folder) / relative;
     REQUIRE(std::filesystem::exists(path));
     return path;
 }
