@@ -17,7 +17,7 @@ namespace acrender::backends::gl {
 namespace {
 
 constexpr std::uint64_t push_block_size = 64 << 10;
-constexpr std::uint64_t staging_block_size = 2 << 20;
+constexpr std::uint64_t staging_half = 1 << 20;
 constexpr std::uint32_t max_label_depth = 63;  // GL guarantees 64, with the default group
 
 struct Pipeline {
@@ -104,20 +104,25 @@ public:
         }
     }
 
-    // Not glNamedBufferSubData: NVIDIA's driver lets that overtake earlier copies and draws. A staging
-    // block is written once and then deleted, which GL puts off until its copies are done.
+    // Not glNamedBufferSubData: NVIDIA's driver lets that overtake earlier copies and draws. One half of the
+    // staging buffer is filled while the other is copied. A new buffer for each turn would fragment the heap.
     void write_buffer(rhi::BufferRange to, base::ByteView bytes) override {
         context_->enter();
+        if (staging_.name == 0) {
+            staging_ = make_buffer(2 * staging_half, rhi::Memory::ring);
+            counters.memory_bytes += staging_.size;
+        }
         while (!bytes.empty()) {
-            if (staged_ == staging_.size) {
-                glDeleteBuffers(1, &staging_.name);
-                staging_ = make_buffer(staging_block_size, rhi::Memory::ring);
-                staged_ = 0;
+            GLsync& copied = staging_fences_[staged_ / staging_half];
+            if (copied) {
+                wait_for(copied);
+                glDeleteSync(std::exchange(copied, nullptr));
             }
-            const std::uint64_t size = std::min(bytes.size(), staging_.size - staged_);
+            const std::uint64_t size = std::min(bytes.size(), staging_half - staged_ % staging_half);
             std::memcpy(staging_.mapping + staged_, bytes.data(), size);
             glCopyNamedBufferSubData(staging_.name, range_of(to).buffer, staged_, to.offset, size);
-            staged_ += size;
+            staged_ = (staged_ + size) % staging_.size;
+            if (staged_ % staging_half == 0) copied = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
             to.offset += size;
             bytes = bytes.subspan(size);
         }
@@ -395,6 +400,7 @@ private:
     float mip_bias_;
     Buffer staging_;
     std::uint64_t staged_ = 0;
+    std::array<GLsync, 2> staging_fences_ = {};  // after the last copy from each half
     bool labels_;
     std::uint32_t label_depth_ = 0;
     std::uint32_t longest_message_ = integer(GL_MAX_DEBUG_MESSAGE_LENGTH) - 1;

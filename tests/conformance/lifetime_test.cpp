@@ -75,14 +75,16 @@ TEST_CASE("writes and copies between frames take effect in order") {
 TEST_CASE("uploads larger than any staging ring arrive whole") {
     Rig rig;
     const RenderTarget color = rig.target();
-    std::vector<Color> values((50 << 20) / sizeof(Color), green);
+    constexpr std::size_t spacing = (2 << 20) + sizeof(Color);
+    constexpr std::size_t marks = 24;  // the first value, the last, and others evenly between
+    std::vector<Color> values((marks - 1) * spacing / sizeof(Color) + 1, green);
+    for (std::size_t n = 0; n < marks; ++n) values[n * spacing / sizeof(Color)] = numbered(n);
     const Buffer buffer = rig.device.create_buffer({.size = values.size() * sizeof(Color)});
-    values.back() = red;
     rig.device.write(buffer, 0, base::bytes_of(values));
-    const Readback head = submit_fill(rig, color, color_from({buffer}));
-    const Readback tail = submit_fill(rig, color, color_from({buffer, (values.size() - 1) * sizeof(Color)}));
-    expect(rig.device.read(head), everywhere(green));
-    expect(rig.device.read(tail), everywhere(red));
+    std::vector<Readback> readbacks(marks);
+    for (std::size_t n = 0; n < marks; ++n)
+        readbacks[n] = submit_fill(rig, color, color_from({buffer, n * spacing}));
+    expect_numbered(rig, readbacks);
 }
 
 TEST_CASE("a texture may be rewritten, or dropped and its slot reused, while frames are in flight") {
