@@ -13,9 +13,16 @@ layout(location = 0) out vec4 result;
 #define UV (gl_FragCoord.xy * post.texel.xy)
 #define READ(source, uv) textureLod(source, vec3(uv, 0.0), 0.0)
 
+// Light that adds up in a half-float target may overflow to infinity, which later arithmetic turns into NaN.
+vec4 finite(vec4 color) {
+    const vec4 largest_half = vec4(65504.0);
+    return mix(largest_half, color, lessThan(color, largest_half));
+}
+
 // The world is drawn with premultiplied alpha, and a PNG holds straight alpha. Additive light covers
 // nothing, so over a clear background it takes the least alpha that shows it.
-vec4 straight(vec4 color) {
+vec4 straight(vec4 premultiplied) {
+    vec4 color = finite(premultiplied);
     float alpha = clamp(max(max(color.r, color.g), max(color.b, color.a)), 0.0, 1.0);
     return vec4(alpha > 0.001 ? color.rgb / alpha : vec3(0.0), alpha);
 }

@@ -6,7 +6,7 @@ PASS_INPUT(1) sampler2DArray bloom;
 
 void main() {
     vec4 scene = straight(texelFetch(source, PIXEL, 0));
-    vec3 light = max((scene.rgb + READ(bloom, UV).rgb * post.a.y) * post.a.x, 0.0);
+    vec3 light = max((scene.rgb + finite(READ(bloom, UV)).rgb * post.a.y) * post.a.x, 0.0);
     // Unchanged up to the knee, then easing towards 1.
     const float knee = 0.5;
     vec3 over = max(light - knee, 0.0);

@@ -248,6 +248,18 @@ TEST_CASE("lines, panels, clips and offscreen views cover their pixels") {
         });
 }
 
+TEST_CASE("light beyond the range of half floats is white") {
+    const std::string source = GENERATE(
+        as<std::string>(), R"("background": [1e6, 1e6, 1e6])",
+        R"("lights": [{"position": [0, 0, -3], "intensity": 1e9}], "instances": [)" + lit_wall + "]",
+        R"("emitters": [{"material": "glow", "count": 200, "position": [0, 0, -3], "velocity": [0, 0, 0],
+                         "startColor": [900, 900, 900], "endColor": [900, 900, 900]}])");
+    const std::string bloom = GENERATE("0", "0.15");
+    CAPTURE(source, bloom);
+    on_every_driver(source + R"(, "effects": {"deferred": true, "hdr": {"bloom": )" + bloom + "}}",
+                    [](const image::Image& frame) { CHECK(shows(frame, 32, 32, white)); });
+}
+
 TEST_CASE("effects give their calculated pixels at each sample count") {
     for (const std::uint32_t samples : test::devices().back()->capabilities().sample_counts) {
         const auto check = [&](const std::string& instances, const std::string& effects,
