@@ -134,13 +134,17 @@ TEST_CASE("a kill at any moment of approve leaves the old baseline or the new on
     const test::ScratchDir dir;
     const base::Path expected = dir / "expected";
     base::write_file(expected / (swappable ? "README.md" : "masks/README.md"), "mine");
-    test::run_toy(dir, {"gate", "--out", "0"}, {"TOY_SHOTS=30"});
-    test::run_toy(dir, {"gate", "--out", "1"}, {"TOY_SHOTS=30", "TOY_CHANGE=1"});
+    const auto succeed = [](const test::ProcessResult& result) {
+        INFO(result.out << result.err);
+        REQUIRE(result.exit_code == 0);
+    };
+    succeed(test::run_toy(dir, {"gate", "--out", "0"}, {"TOY_SHOTS=30"}));
+    succeed(test::run_toy(dir, {"gate", "--out", "1"}, {"TOY_SHOTS=30", "TOY_CHANGE=1"}));
     std::vector<std::map<std::string, std::string>> states;
     double seconds = 0;
     for (const char* run : {"0", "1"}) {
         const auto start = std::chrono::steady_clock::now();
-        REQUIRE(test::run_toy(dir, {"approve", run, "--expected", "expected"}).exit_code == 0);
+        succeed(test::run_toy(dir, {"approve", run, "--expected", "expected"}));
         seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         states.push_back(contents_of(expected));
     }
