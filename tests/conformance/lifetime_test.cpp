@@ -76,7 +76,7 @@ TEST_CASE("uploads larger than any staging ring arrive whole") {
     Rig rig;
     const RenderTarget color = rig.target();
     constexpr std::size_t spacing = (2 << 20) + sizeof(Color);
-    constexpr std::size_t marks = 24;  // the first value, the last, and others evenly between
+    constexpr std::size_t marks = 26;  // the first value, the last, and others evenly between
     std::vector<Color> values((marks - 1) * spacing / sizeof(Color) + 1, green);
     for (std::size_t n = 0; n < marks; ++n) values[n * spacing / sizeof(Color)] = numbered(n);
     const Buffer buffer = rig.device.create_buffer({.size = values.size() * sizeof(Color)});
